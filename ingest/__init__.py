@@ -1,0 +1,1 @@
+"""Builds a container: discover, read, chunk, store, embed, relate."""
