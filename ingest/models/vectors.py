@@ -1,0 +1,21 @@
+"""Arithmetic on embeddings."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float32]
+
+
+def unit(vectors: Floats) -> Floats:
+    lengths = np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12)
+    return np.asarray(vectors / lengths, dtype=np.float32)
+
+
+def pack(vectors: Floats) -> bytes:
+    """Unit vectors at one byte a number. Each row has its own scale, which `unpack` divides out again."""
+    largest = np.maximum(np.abs(vectors).max(axis=-1, keepdims=True), 1e-12)
+    return bytes(np.round(vectors / largest * 127).astype(np.int8).tobytes())
+
+
+def unpack(data: bytes, rows: int) -> Floats:
+    return unit(np.frombuffer(data, dtype=np.int8).reshape(rows, -1).astype(np.float32))
