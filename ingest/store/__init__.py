@@ -1,0 +1,1 @@
+"""Everything that a container keeps. The only code that knows LanceDB."""

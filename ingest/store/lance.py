@@ -1,0 +1,32 @@
+"""Connecting to LanceDB, and saying things in its language."""
+
+import functools
+import operator
+import os
+from collections.abc import Collection, Mapping
+from typing import Any
+
+os.environ.setdefault("LANCEDB_LOG", "error")  # its warnings are about its own future defaults
+os.environ.setdefault("LANCE_LOG", "error")
+
+import lancedb
+from lancedb.expr import col
+
+from ingest.store.files import Files
+
+Where = Mapping[str, Collection[str] | Collection[int]]  # every column holds one of its values
+INDEX_CACHE_BYTES, METADATA_CACHE_BYTES = 256 << 20, 16 << 20  # the defaults let a server grow by gigabytes
+
+
+def connect(files: Files) -> Any:
+    session = lancedb.Session(INDEX_CACHE_BYTES, METADATA_CACHE_BYTES)
+    return lancedb.connect(f"{files.uri}/tables", storage_options=files.lance_options() or None, session=session)
+
+
+def condition(where: Where) -> Any:
+    """An expression, never a formatted string: names are the user's text."""
+    return functools.reduce(operator.and_, (col(name).isin(list(values)) for name, values in where.items()))
+
+
+def impossible(where: Where) -> bool:
+    return not all(where.values())

@@ -1,0 +1,87 @@
+"""The one small file that says what a container holds. Replacing it is what makes a commit visible."""
+
+import json
+
+from pydantic import BaseModel, ValidationError
+
+from ingest.errors import StoreError
+from ingest.models.cache import ModelName
+
+FORMAT_VERSION = 1
+MANIFEST = "manifest.json"
+
+
+class Reading(BaseModel, frozen=True):
+    """How to settle what a table alone cannot say."""
+
+    date_order: str | None = None  # dmy or mdy
+    decimal: str | None = None  # point or comma
+
+
+class Root(BaseModel):
+    """A folder or file that was ingested."""
+
+    path: str
+    prefix: str
+    tags: dict[str, list[str]] = {}  # by path inside the root; "" is all of it
+    excludes: list[str] = []
+    removed: list[str] = []  # paths inside it that `wire remove` took out
+    reading: Reading = Reading()
+    identity: str = ""  # device and inode, to tell an emptied folder from an empty mount point
+
+
+class TableState(BaseModel):
+    folder: str
+    version: int
+    rows: int = 0
+    commits: int = 0  # since the last upkeep
+    changed: int = 0  # rows, since the last upkeep
+    indexed: int = 0  # rows when the vector index was trained
+
+
+class Counts(BaseModel):
+    sources: int = 0
+    embeddable: int = 0
+    unread: int = 0  # files that an ingest has found and not yet read
+    folders: dict[str, int] = {}
+    revision: str = ""  # changes when any source does
+
+
+class Manifest(BaseModel):
+    format_version: int = FORMAT_VERSION
+    serial: int = 0
+    description: str = ""
+    model: ModelName | None = None
+    graph: bool = True  # False: the last ingest left relating out
+    resolved: str = ""  # the revision of the sources that references were last resolved against
+    roots: list[Root] = []
+    counts: Counts = Counts()
+    tables: dict[str, TableState] = {}
+
+    def rows(self, table: str) -> int:
+        return self.tables[table].rows if table in self.tables else 0
+
+    def pending(self) -> dict[str, int]:
+        """Files to read, entries to embed and sources to relate."""
+        work = {
+            "files": self.counts.unread,
+            "vectors": self.counts.embeddable - self.rows("vectors"),
+            "relationships": self.counts.sources - self.rows("related"),
+        }
+        return {stage: amount for stage, amount in work.items() if amount > 0}
+
+
+def parse_manifest(data: bytes, uri: str) -> Manifest:
+    try:
+        version = json.loads(data)["format_version"]
+        if version > FORMAT_VERSION:
+            raise StoreError(
+                f"The container at {uri} has format {version}, newer than the format {FORMAT_VERSION} that this "
+                "version of wire reads. It was left untouched. Upgrade wire-server."
+            )
+        return Manifest.model_validate_json(data)
+    except (ValueError, KeyError, TypeError, ValidationError):
+        raise StoreError(
+            f"{uri}/{MANIFEST} is not a container's manifest, or is damaged. Choose another --container, or restore "
+            "the folder from a backup."
+        ) from None

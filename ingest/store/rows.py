@@ -1,0 +1,132 @@
+"""What the tables' rows are in Python."""
+
+import json
+from dataclasses import dataclass, field, fields
+from typing import Any, Literal, NamedTuple, Self
+
+Row = dict[str, Any]
+EdgeType = Literal["supersedes", "contradicts", "corroborates", "elaborates"]
+Scope = Literal["document", "section", "statement"]
+Basis = Literal["declared", "inferred", "confirmed"]
+
+DOUBT = "doubt"  # the finder of an edge that stands only once it is confirmed
+SENTENCE, TABLE_ROW, VERBATIM, HEADING = range(4)  # the kinds of span
+
+
+class Span(NamedTuple):
+    start: int
+    end: int
+    kind: int
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """A chunk or a record."""
+
+    id: str
+    source: str
+    index: int
+    text: str
+    key: str  # equal for entries that the model would see alike
+    summary: str
+    context: str  # the title and headings that are indexed with the text
+    headings: list[str]
+    place: dict[str, Any]  # lines, page, slide, sheet, row, time, attachment
+    spans: list[Span]
+    table: int | None = None  # of a record: which of its source's tables
+
+    @classmethod
+    def from_row(cls, row: Row) -> Self:
+        flat = row.get("spans") or []
+        spans = [Span(*flat[at : at + 3]) for at in range(0, len(flat), 3)]
+        return cls(**{**row, "place": json.loads(row["place"]), "spans": spans})
+
+    @property
+    def body(self) -> str:
+        """The text without the headings that open it."""
+        first = next((span for span in self.spans if span.kind != HEADING), None)
+        return self.text[first.start :] if first and self.spans[0].kind == HEADING else self.text
+
+    @property
+    def statements(self) -> list[Span]:
+        return [span for span in self.spans if span.kind in (SENTENCE, TABLE_ROW)]
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    name: str
+    root: str  # the prefix of the root that it came from; empty for a note
+    path: str
+    stamp: str  # changes when the file, or how it is to be read, may have
+    digest: str  # of its bytes
+    revision: str  # new each time it is stored
+    ingested_at: str
+    title: str
+    titled: bool  # False: the title is only the file's name
+    date: str
+    status: str
+    tags: list[str]
+    first_id: str
+    chunks: int
+    records: int
+    embeddable: int
+    warnings: list[str]
+    details: str  # JSON: fields, tables and, of a note, what was written
+
+    def row(self) -> Row:
+        return {column.name: getattr(self, column.name) for column in fields(self)}
+
+    @property
+    def entries(self) -> int:
+        return self.chunks + self.records
+
+    @property
+    def fields(self) -> dict[str, Any]:
+        return dict(json.loads(self.details).get("fields", {}))
+
+    @property
+    def tables(self) -> list[Row]:
+        return list(json.loads(self.details).get("tables", [])) if self.records else []
+
+    @property
+    def note(self) -> Row | None:
+        return None if self.root else dict(json.loads(self.details)["note"])
+
+    @property
+    def label(self) -> str:
+        """The name shown as provenance. Notes of one author share it."""
+        return self.name if self.root else self.name.rpartition("/")[0]
+
+
+@dataclass(frozen=True, slots=True)
+class Edge:
+    id: str
+    key: str  # what a verdict is about: the type and the two statements, wherever they stand
+    type: EdgeType
+    basis: Basis
+    confidence: float
+    scope: Scope
+    finder: str
+    owner: str  # the source whose words declare it, if any
+    from_id: str
+    from_source: str
+    from_quote: str
+    to_id: str
+    to_source: str
+    to_quote: str
+    to_ids: list[str] = field(default_factory=list)  # of a section: all its entries
+
+    def row(self) -> Row:
+        return {column.name: getattr(self, column.name) for column in fields(self)}
+
+
+@dataclass(frozen=True, slots=True)
+class Problem:
+    source: str
+    root: str
+    kind: Literal["skipped", "failed"]
+    reason: str
+    stamp: str = ""
+
+    def row(self) -> Row:
+        return {column.name: getattr(self, column.name) for column in fields(self)}
