@@ -1,0 +1,1 @@
+"""The three resumable stages of an ingest: text, vectors, relationships."""
