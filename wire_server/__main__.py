@@ -1,0 +1,3 @@
+from wire_server.cli import main
+
+main()

@@ -1,0 +1,67 @@
+"""The `wire` command. Commands import what they need when they run, so that --help is instant."""
+
+import gc
+import sys
+from collections.abc import Callable
+
+import typer
+
+from ingest.errors import BadRequestError, WireError
+from wire_server import __version__
+from wire_server.cli import asking, building, edges, evaluating, installing, keys, serving
+
+app = typer.Typer(
+    name="wire",
+    help="Search a folder of documents from Claude, with outdated and disputed passages flagged.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+_COMMANDS: list[Callable[..., None]] = [
+    building.ingest,
+    serving.serve,
+    asking.search,
+    asking.navigate,
+    asking.explore,
+    asking.status,
+    serving.ui,
+    installing.install,
+    building.remove,
+    building.export,
+]
+for command in _COMMANDS:
+    app.command()(command)
+app.command("import")(building.restore)
+app.add_typer(keys.app, name="keys")
+app.add_typer(evaluating.app, name="eval")
+app.add_typer(edges.app, name="edges")
+
+
+def _version(asked: bool) -> None:
+    if asked:
+        print(f"wire {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(version: bool = typer.Option(False, "--version", callback=_version, help="Print the version.")) -> None:
+    pass
+
+
+def main() -> None:
+    gc.set_threshold(
+        200_000, 20, 20
+    )  # imports make millions of lasting objects; collecting among them cost a third of start-up
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
+    try:
+        app(prog_name="wire")
+    except (WireError, OSError) as error:
+        from wire_server.tools.rendering import visible
+
+        print(f"wire: {visible(str(error))}", file=sys.stderr)
+        sys.exit(2 if isinstance(error, BadRequestError) else 1)
+    finally:
+        gc.freeze()  # nothing is worth collecting on the way out

@@ -1,0 +1,243 @@
+"""The Python API. The MCP tools, the command line and HTTP are thin layers over it."""
+
+import contextlib
+import os
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self, TypeVar
+
+from ingest.errors import BadRequestError, WireError
+from ingest.models.cache import RERANK_MODEL
+from ingest.report import IngestReport
+from ingest.store.store import Store
+from wire_server.retrieval.encoders import Encoders
+from wire_server.tools.arguments import (
+    DeleteArguments,
+    ExploreArguments,
+    NavigateArguments,
+    SearchArguments,
+    WriteArguments,
+)
+from wire_server.tools.budget import page
+from wire_server.tools.rendering import render_explore, render_navigate, render_search
+from wire_server.tools.results import (
+    DeleteResult,
+    ExploreResult,
+    NavigateResult,
+    Relationship,
+    SearchResult,
+    Status,
+    WriteResult,
+)
+
+if TYPE_CHECKING:
+    from ingest.engine import Progress
+    from ingest.store.snapshot import Snapshot
+
+__all__ = ["Container", "WireError"]
+
+R = TypeVar("R", SearchResult, NavigateResult, ExploreResult)
+NOTE_SECONDS = 5  # that a served write waits for the models
+StrPath = str | os.PathLike[str]
+
+
+class Container:
+    """One knowledge base. Safe to share between threads; every call sees the latest commit of any process.
+
+    The tools' methods take the tools' arguments by keyword, in snake_case or camelCase. The store and the models are
+    imported and loaded when first needed.
+    """
+
+    def __init__(self, store: Store, *, rerank: bool = False, wait_for_download: bool = True) -> None:
+        self.store = store
+        self.rerank = rerank
+        self.ingesting: Callable[[], bool] = lambda: False  # set by a server that ingests in the background
+        self._wait_for_download = wait_for_download
+        self._encoders = Encoders(patient=wait_for_download)
+        self._completing = ThreadPoolExecutor(1)
+
+    @classmethod
+    def open(cls, name_or_path: StrPath | None = None, *, rerank: bool = False, wait_for_download: bool = True) -> Self:
+        """By name, folder or s3:// URI. One that does not exist is empty, and is made by the first write."""
+        store = Store(name_or_path or os.environ.get("WIRE_CONTAINER") or "default")
+        store.manifest()
+        return cls(store, rerank=rerank, wait_for_download=wait_for_download)
+
+    def ingest(
+        self,
+        *paths: StrPath | Sequence[StrPath],
+        tags: Sequence[str] | None = None,
+        exclude: Sequence[str] | None = None,
+        model: str | None = None,
+        re_embed: bool = False,
+        graph: bool = True,
+        description: str | None = None,
+        date_order: str | None = None,
+        decimal: str | None = None,
+        judge: int = 0,
+        ray: str | None = None,
+        progress: "Progress | None" = None,
+        watch: Callable[[IngestReport | WireError], None] | None = None,
+    ) -> IngestReport:
+        """Bring the container in line with these paths, or with all that it follows.
+
+        `judge` is how many doubtful pairs the configured language model may be asked about. With `watch`, this never
+        returns: it follows the files, and calls `watch` with the outcome of each pass.
+        """
+        from ingest import cluster, pipeline, watching
+        from ingest.engine import LocalEngine, Run
+
+        options = pipeline.Options(
+            _listed(tags), _listed(exclude), date_order, decimal, model, re_embed, graph, description, judge
+        )
+        listed = [Path(path) for given in paths for path in _listed(given) or ()]
+        with cluster.ray_engine(ray) if ray else contextlib.nullcontext(LocalEngine()) as engine:
+            run = Run(self.store, engine, progress) if progress else Run(self.store, engine)
+            return watching.watch(run, listed, options, watch) if watch else pipeline.ingest(run, listed, options)
+
+    def remove(self, *names: StrPath, purge: bool = False) -> list[str]:
+        """Take out sources, folders or followed paths, and give the sources' names.
+
+        `purge` erases deleted text from disk.
+        """
+        from ingest.removing import remove
+
+        return remove(self.store, [os.fspath(name) for name in names], purge)
+
+    def search(self, query: str, **options: Any) -> SearchResult:
+        return self._search(SearchArguments.parse({"query": query, **options}))
+
+    def navigate(self, entry_id: str, **options: Any) -> NavigateResult:
+        return self._navigate(NavigateArguments.parse({"entry_id": entry_id, **options}))
+
+    def explore(self, **options: Any) -> ExploreResult:
+        return self._explore(ExploreArguments.parse(options))
+
+    def write(self, content: str | dict[str, Any], **options: Any) -> WriteResult:
+        return self._write(WriteArguments.parse({"content": content, **options}))
+
+    def delete(self, entry_id: str) -> DeleteResult:
+        return self._delete(DeleteArguments.parse({"entry_id": entry_id}))
+
+    def answer(self, verb: str, arguments: Any) -> Any:
+        """A tool's result for its parsed arguments."""
+        return getattr(self, f"_{verb}")(arguments)
+
+    def _search(self, arguments: SearchArguments) -> SearchResult:
+        self._start_models()
+        from wire_server.retrieval.search import search
+
+        result = self._read(lambda snapshot: search(snapshot, arguments, self._encoders, self.rerank))
+        return page(result, "matches", arguments, render_search)
+
+    def _navigate(self, arguments: NavigateArguments) -> NavigateResult:
+        from wire_server.retrieval.navigate import navigate
+
+        result = self._read(lambda snapshot: navigate(snapshot, arguments, self._encoders))
+        return page(result, "entries", arguments, render_navigate)
+
+    def _explore(self, arguments: ExploreArguments) -> ExploreResult:
+        from wire_server.retrieval.explore import explore
+
+        result = self._read(lambda snapshot: explore(snapshot, arguments))
+        return page(result, "entity_types" if result.rows is None else "rows", arguments, render_explore)
+
+    def _write(self, arguments: WriteArguments) -> WriteResult:
+        from wire_server.writing import write_note
+
+        source = write_note(self.store, arguments)
+        return WriteResult(entry_id=source.first_id, source=source.label, note=self._complete_notes() or None)
+
+    def _delete(self, arguments: DeleteArguments) -> DeleteResult:
+        from ingest.relations.edges import EDGE_PREFIX
+        from wire_server.writing import delete_note
+
+        if arguments.entry_id.startswith(EDGE_PREFIX) and not {"~", "/", "."} & set(arguments.entry_id):
+            self.reject(arguments.entry_id)
+            return DeleteResult(entry_id=arguments.entry_id, deleted="edge")
+        delete_note(self.store, arguments.entry_id)
+        return DeleteResult(entry_id=arguments.entry_id, deleted="note")
+
+    def _complete_notes(self) -> str:
+        """Embed and relate the notes, and say what is left undone.
+
+        They are stored already, so this cannot fail a write.
+        """
+        from wire_server.writing import complete_notes
+
+        done = self._completing.submit(complete_notes, self.store)
+        try:
+            return done.result(None if self._wait_for_download else NOTE_SECONDS)
+        except TimeoutError:
+            return "It can be found by keyword now; its vector and inferred edges follow shortly."
+
+    def _read(self, work: Callable[["Snapshot"], R]) -> R:
+        from wire_server.retrieval.presenting import state_notes
+
+        def noted(snapshot: "Snapshot") -> R:
+            result = work(snapshot)
+            result.note = (
+                " ".join(filter(None, [*state_notes(snapshot.manifest, self.ingesting()), result.note])) or None
+            )
+            return result
+
+        return self.store.read(noted)
+
+    def _start_models(self) -> None:
+        manifest = self.store.manifest()
+        if manifest.model and manifest.rows("vectors"):
+            self._encoders.start(manifest.model)
+            if self.rerank:
+                self._encoders.start(RERANK_MODEL)
+
+    def warm_up(self) -> None:
+        """Load what the first search will need."""
+        self._start_models()
+        from wire_server.retrieval.graph import graph_of
+
+        self.store.read(graph_of)
+
+    def status(self) -> Status:
+        from wire_server.retrieval.overview import status
+
+        return self.store.read(lambda snapshot: status(snapshot, self.store.files.uri))
+
+    def edges(self, types: Sequence[str] | None = None) -> list[Relationship]:
+        from wire_server.retrieval.graph import graph_of
+        from wire_server.retrieval.presenting import relationship
+        from wire_server.retrieval.standing import TYPES
+
+        wanted = [kind.lower() for kind in _listed(types) or TYPES]
+        if unknown := [kind for kind in wanted if kind not in TYPES]:
+            raise BadRequestError(f"There is no edge type {unknown[0]}. Types: {', '.join(TYPES)}.")
+        return self.store.read(lambda s: [relationship(s, edge) for edge in graph_of(s).edges if edge.type in wanted])
+
+    def confirm(self, edge_id: str) -> None:
+        """Vouch for an edge, or bring back a rejected one. Verdicts last as long as the two statements do."""
+        from wire_server.writing import judge_edge
+
+        judge_edge(self.store, edge_id, "confirmed")
+
+    def reject(self, edge_id: str) -> None:
+        from wire_server.writing import judge_edge
+
+        judge_edge(self.store, edge_id, "rejected")
+
+    def export(self) -> str:
+        """Notes, verdicts, keys and settings as JSON: all that an ingest cannot make again."""
+        from wire_server.transfer import export
+
+        return export(self.store)
+
+    def restore(self, exported: str | bytes) -> dict[str, int]:
+        """Import what `export` gave, and count what was new. The files follow with the next `ingest()`."""
+        from wire_server.transfer import restore
+
+        added = restore(self.store, exported)
+        self._complete_notes()
+        return added
+
+
+def _listed(given: Any) -> list[Any] | None:
+    return None if given is None else [given] if isinstance(given, str | os.PathLike) else list(given)

@@ -1,0 +1,1 @@
+"""Answering from a snapshot: search, navigate, explore."""

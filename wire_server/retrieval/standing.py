@@ -1,0 +1,115 @@
+"""Which of the stored edges stand. Worked out on reading, so it does not depend on the order of ingest."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+
+from ingest.store.rows import DOUBT, Edge, Source
+
+TYPES = ("supersedes", "contradicts", "corroborates", "elaborates")
+MUTUAL = ("contradicts", "corroborates")
+MOST_MENTIONS = 12  # inferred `elaborates` edges from one source; past this it is a hub, and its hints are noise
+MOST_AT_ENTRY = 8  # inferred edges of one type at one entry
+MOST_RIVALS = 3  # more wordings than this of one statement are a form's field or a series, not a dispute
+
+
+def standing_edges(stored: Iterable[Edge], verdicts: Mapping[str, str], sources: Mapping[str, Source]) -> list[Edge]:
+    edges = list(_judged(stored, verdicts))
+    supersessions = _widest([edge for edge in edges if edge.type == "supersedes"])
+    gone = {edge.to_source for edge in supersessions if edge.scope == "document"}
+    gone |= {name for name, source in sources.items() if source.status and not source.status.startswith("partly")}
+    sections = {entry_id for edge in supersessions for entry_id in edge.to_ids}
+    statements = {(edge.to_id, edge.to_quote) for edge in supersessions}
+    replacing = {frozenset((edge.from_source, edge.to_source)) for edge in supersessions if edge.scope == "document"}
+
+    def current(entry_id: str, source: str, quote: str) -> bool:
+        return source not in gone and entry_id not in sections and (entry_id, quote) not in statements
+
+    def stands(edge: Edge) -> bool:
+        if edge.basis != "inferred" and edge.finder != DOUBT:
+            return True
+        if edge.type in MUTUAL:  # a dispute needs two current statements, and an outdated one is no witness
+            return current(edge.from_id, edge.from_source, edge.from_quote) and current(
+                edge.to_id, edge.to_source, edge.to_quote
+            )
+        by_number = edge.finder == "reference"
+        return (by_number or edge.from_source not in gone) and frozenset(
+            (edge.from_source, edge.to_source)
+        ) not in replacing
+
+    others = _without_series([edge for edge in edges if edge.type != "supersedes" and stands(edge)])
+    kept = [*supersessions, *_capped(others)]
+    return sorted(
+        kept, key=lambda edge: (TYPES.index(edge.type), -edge.confidence, edge.from_source, edge.to_source, edge.id)
+    )
+
+
+def identity(edge: Edge) -> tuple[str, ...]:
+    """Equal for edges that say the same thing, such as one supersession that both documents declare."""
+    if edge.type in MUTUAL:
+        return (edge.id,)
+    statement = edge.to_quote if edge.type == "supersedes" and edge.scope == "statement" else ""
+    return edge.type, edge.scope, edge.from_source, edge.to_id, statement
+
+
+def _judged(stored: Iterable[Edge], verdicts: Mapping[str, str]) -> Iterator[Edge]:
+    """One edge for each relationship, however many ways it was found. A verdict on one way holds for all."""
+    alike: dict[tuple[str, ...], list[Edge]] = defaultdict(list)
+    for edge in stored:
+        if edge.finder != DOUBT or verdicts.get(edge.key) == "confirmed":
+            alike[identity(edge)].append(edge)
+    seen: set[str] = set()
+    for _, ways in sorted(alike.items()):
+        best = min(
+            ways,
+            key=lambda e: (e.basis == "inferred", -e.confidence, e.owner != e.from_source, e.id, e.from_id, e.to_id),
+        )
+        given = {verdicts.get(edge.key) for edge in ways}
+        if "rejected" not in given and best.id not in seen:
+            seen.add(best.id)
+            yield replace(best, basis="confirmed", confidence=1.0) if "confirmed" in given else best
+
+
+def _widest(supersessions: list[Edge]) -> list[Edge]:
+    """Between two sources, what an author declared sets the extent, and a wider edge covers the narrower."""
+    declared = {frozenset((e.from_source, e.to_source)) for e in supersessions if e.basis == "declared"}
+    edges = [
+        e for e in supersessions if e.finder != "edition" or frozenset((e.from_source, e.to_source)) not in declared
+    ]
+    documents = {frozenset((e.from_source, e.to_source)) for e in edges if e.scope == "document"}
+    retired = {e.to_source for e in edges if e.scope == "document"}
+    sections = {(e.from_source, entry_id) for e in edges for entry_id in e.to_ids}
+
+    def covered(edge: Edge) -> bool:
+        if edge.basis == "inferred" and edge.to_source in retired:
+            return True
+        in_section = edge.scope == "statement" and (edge.from_source, edge.to_id) in sections
+        return in_section or frozenset((edge.from_source, edge.to_source)) in documents
+
+    return [edge for edge in edges if edge.scope == "document" or not covered(edge)]
+
+
+def _without_series(edges: list[Edge]) -> list[Edge]:
+    rivals: dict[str, set[str]] = defaultdict(set)
+    for edge in edges:
+        if edge.type == "contradicts":
+            rivals[edge.from_quote].add(edge.to_quote)
+            rivals[edge.to_quote].add(edge.from_quote)
+    return [
+        edge
+        for edge in edges
+        if edge.type != "contradicts"
+        or edge.basis != "inferred"
+        or len(rivals[edge.from_quote] | rivals[edge.to_quote]) <= MOST_RIVALS
+    ]
+
+
+def _capped(edges: list[Edge]) -> Iterator[Edge]:
+    used: Counter[tuple[str, str]] = Counter()
+    for edge in sorted(edges, key=lambda edge: (-edge.confidence, edge.id)):
+        near = (edge.from_source, MOST_MENTIONS) if edge.type == "elaborates" else (edge.from_id, MOST_AT_ENTRY)
+        if edge.basis != "inferred":
+            yield edge
+        elif used[edge.type, near[0]] < near[1] and used[edge.type, edge.to_id] < MOST_AT_ENTRY:
+            used.update([(edge.type, near[0]), (edge.type, edge.to_id)])
+            yield edge

@@ -1,0 +1,145 @@
+"""Each tool's arguments. One model gives the schema, the validation, the refusal and the reference page."""
+
+import json
+import re
+from datetime import UTC, date, datetime, timedelta
+from typing import Annotated, Any, ClassVar, Literal
+
+from pydantic import Field, field_validator, model_validator
+
+from ingest.store.rows import EdgeType
+from wire_server.tools.lenient import Arguments, Lenient
+
+LONGEST_QUERY = 10_000
+LONGEST_NAME = 4096
+LONGEST_NOTE = 200_000
+FARTHEST = 10**9
+Format = Literal["concise", "detailed"]
+Operator = Literal["eq", "neq", "gt", "gte", "lt", "lte", "contains", "in"]
+
+_OFFSET: Any = Field(0, ge=0, le=FARTHEST, description="How many to skip.")
+_FORMAT: Any = Field("concise", description="detailed adds paths and the like.")
+_SOURCE: Any = Field([], max_length=1000, description='Only these source prefixes or globs, e.g. ["docs/hr", "*.pdf"].')
+_DAYS = {"d": 1, "w": 7, "m": 30, "y": 365}
+
+
+class SearchArguments(Arguments):
+    synonyms: ClassVar = {"topk": "limit"}
+    caps: ClassVar = {"limit": 50}
+
+    query: str = Field(max_length=LONGEST_QUERY, description="A question, keywords or an exact identifier.")
+    limit: int = Field(5, ge=1, description="Matches, at most 50.")
+    offset: int = _OFFSET
+    source: list[str] = _SOURCE
+    tags: list[str] = Field([], max_length=100, description="Tags that must all be present.")
+    since: str | None = Field(None, description="Documents dated on or after: 2025-01-31, or an age like 7d.")
+    before: str | None = Field(None, description="Documents dated before; same forms as since.")
+    response_format: Format = _FORMAT
+
+    @field_validator("query")
+    @classmethod
+    def _not_blank(cls, query: str) -> str:
+        if not query.strip():
+            raise ValueError("is empty")
+        return query
+
+    @field_validator("since", "before")
+    @classmethod
+    def _as_date(cls, text: str) -> str | None:
+        text = text.strip()
+        if age := re.fullmatch(r"(\d{1,3}|\d{4}(?=d)) ?([dwmy])", text, re.I):
+            return (datetime.now(UTC) - timedelta(days=int(age[1]) * _DAYS[age[2].lower()])).date().isoformat()
+        try:
+            return date.fromisoformat((text + "-01-01")[:10]).isoformat() if text else None
+        except ValueError:
+            raise ValueError("is neither an ISO date like 2025-01-31 nor an age like 7d") from None
+
+
+class NavigateArguments(Arguments):
+    caps: ClassVar = {"limit": 100, "depth": 3, "range": 50}
+
+    entry_id: str = Field(max_length=LONGEST_NAME, description="A match's id, or a source's name.")
+    mode: Literal["relationships", "siblings", "source", "similar"] = Field("relationships", description="What to get.")
+    type: list[EdgeType] = Field([], description="relationships: only these edge types.")
+    direction: Literal["incoming", "outgoing", "both"] = Field(
+        "both", description="relationships: incoming is what others do to this entry."
+    )
+    depth: int = Field(1, ge=1, description="relationships: hops, 1 to 3.")
+    range: int = Field(2, ge=0, description="siblings: chunks on each side, at most 50; 0 gives the entry itself.")
+    query: str | None = Field(None, max_length=LONGEST_QUERY, description="source: give its best passages for this.")
+    limit: int | None = Field(None, ge=1, description="Entries, at most 100.")
+    offset: int = _OFFSET
+    response_format: Format = _FORMAT
+
+
+class Filter(Lenient):
+    synonyms: ClassVar = {"op": "operator"}
+
+    field: str = Field(max_length=LONGEST_NAME, description="Field name.")
+    operator: Operator = Field("eq", description="Comparison.")
+    value: Any = Field(None, description="A list for in; null means empty.")
+
+
+class Order(Lenient):
+    field: str = Field(max_length=LONGEST_NAME, description="Field name.")
+    direction: Literal["asc", "desc"] = Field("asc", description="Order.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_name(cls, given: Any) -> Any:
+        return {"field": given} if isinstance(given, str) else given
+
+
+class ExploreArguments(Arguments):
+    caps: ClassVar = {"limit": 100}
+
+    mode: Literal["schema", "list", "filter", "get", "text"] | None = Field(
+        None, description="Optional: the other arguments imply it."
+    )
+    entity_type: str | None = Field(
+        None, max_length=LONGEST_NAME, description="Document, Term, Relationship or a table's name."
+    )
+    id: str | None = Field(None, max_length=LONGEST_NAME, description="One entity's id, or a source's name.")
+    query: str | None = Field(None, max_length=LONGEST_QUERY, description="Keywords that must all occur.")
+    filters: list[Filter] = Field([], max_length=100, description="Conditions that must all hold.")
+    fields: list[str] = Field([], max_length=1000, description="Only these fields.")
+    order_by: Order | None = Field(None, description="Sort order.")
+    group_by: list[str] = Field(
+        [], max_length=10, description="One row per group, with count and sums of number fields."
+    )
+    source: list[str] = _SOURCE
+    limit: int = Field(25, ge=1, description="Rows, at most 100.")
+    offset: int = _OFFSET
+    response_format: Format = _FORMAT
+
+
+class Link(Lenient):
+    to: str = Field(max_length=LONGEST_NAME, description="An entry's id, or a source's name for all of it.")
+    type: EdgeType = Field(description="What the note does to it.")
+
+
+class WriteArguments(Arguments):
+    content: str | dict[str, Any] = Field(description="The note: Markdown text, or an object.")
+    tags: list[Annotated[str, Field(max_length=100)]] = Field([], max_length=100, description="Tags to find it by.")
+    source: str = Field(
+        "agent:mcp", pattern=r"^\w[\w:.@ /-]{0,99}$", description="Who it is from, in up to 100 plain characters."
+    )
+    metadata: dict[str, Any] = Field({}, description="Fields that wire_explore can filter on.")
+    id: str | None = Field(None, max_length=LONGEST_NAME, description="A note's id, to update it in place.")
+    links: list[Link] = Field([], max_length=100, description="Edges from this note to other entries.")
+    response_format: Format = _FORMAT
+
+    @field_validator("content", "metadata")
+    @classmethod
+    def _not_too_long(cls, value: Any) -> Any:
+        if (
+            len(value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, allow_nan=False))
+            > LONGEST_NOTE
+        ):
+            raise ValueError(f"is longer than {LONGEST_NOTE:,} characters; split it into several notes")
+        return value
+
+
+class DeleteArguments(Arguments):
+    entry_id: str = Field(max_length=LONGEST_NAME, description="A note's id, or an edge's.")
+    response_format: Format = _FORMAT

@@ -1,0 +1,204 @@
+"""Results as Markdown, for clients that show the model only text, and for people.
+
+A user's words stand only in quoted lines, in table cells or after our own words, so they cannot forge a heading or an
+id.
+"""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from typing import Any
+
+from wire_server.tools.results import (
+    DeleteResult,
+    EntityRow,
+    EntityType,
+    ExploreResult,
+    Match,
+    NavigateResult,
+    Neighbour,
+    SearchResult,
+    WriteResult,
+)
+
+_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+LONGEST_CELL = 200  # longer values make a table harder to read than a list
+
+
+def visible(text: str) -> str:
+    """With control characters spelled out, so that they steer no terminal and start no line."""
+    return _CONTROLS.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def inline(value: Any) -> str:
+    if isinstance(value, list):
+        return ", ".join(map(inline, value))
+    if isinstance(value, dict):
+        return ", ".join(f"{inline(name)}: {inline(item)}" for name, item in value.items())
+    return visible(value if isinstance(value, str) else json.dumps(value)).replace("\n", "\\n")
+
+
+def quoted(text: str) -> str:
+    return "\n".join(f"> {line}".rstrip() for line in visible(text).split("\n"))
+
+
+def table(header: Sequence[str], rows: Sequence[Sequence[Any]]) -> str:
+    def line(cells: Sequence[Any]) -> str:
+        return "| " + " | ".join("" if cell is None else inline(cell).replace("|", "\\|") for cell in cells) + " |"
+
+    return "\n".join([line(header), line(["---"] * len(header)), *map(line, rows)])
+
+
+def _counted(counts: dict[str, int]) -> str:
+    return ", ".join(f"{inline(name)} ({count})" for name, count in counts.items())
+
+
+def _page(parts: Sequence[str], note: str | None) -> str:
+    return "\n\n".join([*parts, *([f"Note: {inline(note)}"] if note else [])])
+
+
+def _count(shown: int, total: int | None, noun: str) -> str:
+    return f"{noun}: {shown}" + (f" of {total}" if total not in (None, shown) else "")
+
+
+def render_search(result: SearchResult) -> str:
+    opening = _count(len(result.matches), None, "Matches") + (" (by keyword only)" if result.keyword_only else "")
+    return _page(list(_passages(opening, result.matches)), result.note)
+
+
+def render_navigate(result: NavigateResult) -> str:
+    return _page(
+        list(_passages(_count(len(result.entries), result.total_count, "Entries"), result.entries)), result.note
+    )
+
+
+def _about_source(match: Match) -> dict[str, Any]:
+    about = match.provenance
+    facts = {"title": about.title, "dated": about.document_date, "status": about.status, "tags": about.tags}
+    return {
+        name: value for name, value in {**facts, "path": about.path, "ingested": about.ingested_at}.items() if value
+    }
+
+
+def _passages(opening: str, matches: Sequence[Match]) -> Iterator[str]:
+    facts = [{"source": match.provenance.source, **_about_source(match)} for match in matches]
+    shared = (
+        {name: value for name, value in facts[0].items() if all(f.get(name) == value for f in facts)}
+        if len(facts) > 1
+        else {}
+    )
+    yield opening + (f". All: {inline(shared)}" if shared else "")
+    seen = []
+    for match, own in zip(matches, facts, strict=True):
+        rest = {
+            name: value for name, value in own.items() if name not in shared and (name == "source" or own not in seen)
+        }
+        seen.append(own)
+        yield "\n".join(_passage(match, rest))
+
+
+def _passage(match: Match, source_facts: dict[str, Any]) -> Iterator[str]:
+    about, hints = match.provenance, match.hints
+    yield f"### {match.id}" + (f" (score {match.score})" if match.score is not None else "")
+    place = about.model_dump(
+        include={"attachment", "lines", "page", "slide", "sheet", "row", "time", "cell"}, exclude_none=True
+    )
+    facts = {
+        **source_facts,
+        "section": about.section_header,
+        **place,
+        "chunk": f"{about.chunk_index + 1} of {about.total_chunks}",
+    }
+    facts |= {"copies": about.copies, "edges": hints.relationship_types and _counted(hints.relationship_types)}
+    facts |= {"excerpt of": about.chunk_summary if match.excerpt else None, "score parts": match.score_parts}
+    yield " · ".join(f"{name}: {inline(value)}" for name, value in facts.items() if value)
+    if isinstance(match, Neighbour) and match.evidence:
+        yield (
+            f"Edge {match.edge_id}: {match.edge_type}, "
+            f"{match.edge_direction}{f' from {match.via}' if match.via else ''} "
+            f"({match.basis}, confidence {match.confidence}, scope {match.scope}): "
+            f"“{inline(match.evidence.start)}” {match.edge_type} “{inline(match.evidence.to)}”"
+        )
+    for newer in hints.superseded_by or ():
+        yield f"OUTDATED: {newer.scope} superseded by {newer.id}" + (
+            f": “{inline(newer.outdated)}”" if newer.outdated else ""
+        )
+    if "contradicts" in (hints.relationship_types or {}):
+        yield "DISPUTED: another source contradicts a statement here."
+    yield quoted(match.content)
+
+
+def render_write(result: WriteResult) -> str:
+    return _page([f"Saved as {result.entry_id}, from {inline(result.source)}."], result.note)
+
+
+def render_delete(result: DeleteResult) -> str:
+    return f"Deleted the {result.deleted} {inline(result.entry_id)}."
+
+
+def render_explore(result: ExploreResult) -> str:
+    if result.rows is not None:
+        return _page([_count(len(result.rows), result.total_count, "Rows"), *_rows(result.rows)], result.note)
+    parts = [f"Description: {inline(result.description)}"] if result.description else []
+    kinds = result.entity_types or []
+    if len(kinds) == 1 and result.files is None:
+        parts += _one_type(kinds[0])
+    else:
+        listed = [[k.name, k.count, k.source, [f"{field.name} ({field.type})" for field in k.fields]] for k in kinds]
+        parts.append(table(["entityType", "count", "source", "fields"], listed))
+    counts = {
+        "Files": result.files,
+        "Folders": result.folders,
+        "Tags": result.tags,
+        "Relationships": result.relationships,
+    }
+    lines = [f"{name}: {_counted(found)}" for name, found in counts.items() if found]
+    lines += [f"Dates: {inline(result.date_range)}"] if result.date_range else []
+    parts += ["\n".join(lines)] if lines else []
+    for name, problems in {"failed": result.failed, "warning": result.warnings, "skipped": result.skipped}.items():
+        parts += (
+            [table([name, "reason"], [[problem.source, problem.reason] for problem in problems])] if problems else []
+        )
+    return _page(parts, result.note)
+
+
+def _one_type(kind: EntityType) -> list[str]:
+    fields = [[f.name, f.type, f.filled, f.min, f.max, f.common and _counted(f.common)] for f in kind.fields]
+    opening = f"Type {inline(kind.name)}, count {kind.count}" + (f", from {inline(kind.source)}" if kind.source else "")
+    samples = ["Samples:", *_rows(kind.samples)] if kind.samples else []
+    return [opening, table(["field", "type", "filled", "min", "max", "common values"], fields), *samples]
+
+
+def _rows(rows: Sequence[EntityRow]) -> Iterator[str]:
+    for kind, grouped in groupby(rows, lambda row: row.entity_type):
+        group = list(grouped)
+        sources = {row.source for row in group}
+        shared = sources.pop() if len(sources) == 1 else None
+        yield f"Type: {inline(kind)}" + (f" · source: {inline(shared)}" if shared else "")
+        own = [{"source": None if shared or r.source == r.id else r.source, **(r.provenance or {})} for r in group]
+        if all(
+            len(inline(value)) <= LONGEST_CELL and not _is_nested(value)
+            for row in group
+            for value in row.fields.values()
+        ):
+            extra = list(dict.fromkeys(name for facts in own for name, value in facts.items() if value))
+            names = list(dict.fromkeys(name for row in group for name in row.fields))
+            cells = [[r.id, *map(o.get, extra), *map(r.fields.get, names)] for r, o in zip(group, own, strict=True)]
+            yield table(["id", *extra, *names], cells)
+        else:
+            yield from (_long_row(row, facts) for row, facts in zip(group, own, strict=True))
+
+
+def _is_nested(value: Any) -> bool:
+    return isinstance(value, list) and bool(value) and all(isinstance(item, dict) for item in value)
+
+
+def _long_row(row: EntityRow, facts: dict[str, Any]) -> str:
+    values = [*((name, value) for name, value in facts.items() if value), *row.fields.items()]
+    lines = [f"### id: {inline(row.id)}", *(f"- {inline(n)}: {inline(v)}" for n, v in values if not _is_nested(v))]
+    for name, items in values:
+        if _is_nested(items):
+            header = list(dict.fromkeys(key for item in items for key in item))
+            lines += [f"- {inline(name)}:", "", table(header, [[item.get(key) for key in header] for item in items])]
+    return "\n".join(lines)
