@@ -1,0 +1,1 @@
+"""Finding edges. `declared`, `editions` and `mentions` need no model; `inferred` compares claims."""

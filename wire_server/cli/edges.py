@@ -1,0 +1,102 @@
+"""`wire edges`: the report of conflicts and outdated passages, and verdicts on it."""
+
+from enum import StrEnum
+from itertools import groupby
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from wire_server.cli.common import AsJson, Location, open_container, print_json, say
+
+if TYPE_CHECKING:
+    from wire_server.tools.results import Relationship
+
+app = typer.Typer(rich_markup_mode=None)
+EdgeId = Annotated[str, typer.Argument(metavar="ID", help="An edge's id, as `wire edges` shows it.")]
+LateLocation = Annotated[
+    str | None, typer.Option("--container", "-c", metavar="NAME|PATH|URI", help="Which container.")
+]
+
+_SECTIONS = {
+    "supersedes": ("Outdated", "now", "was"),
+    "contradicts": ("Conflicts", "one", "other"),
+    "corroborates": ("Agreements", "one", "other"),
+    "elaborates": ("Elaborations", "detail", "mention"),
+}
+
+
+class Format(StrEnum):
+    CSV = "csv"
+    GRAPHML = "graphml"
+
+
+@app.callback(invoke_without_command=True)
+def edges(
+    context: typer.Context,
+    kind: Annotated[list[str] | None, typer.Option("--type", help="Only edges of this type. Repeatable.")] = None,
+    form: Annotated[Format | None, typer.Option("--format", help="For spreadsheets, or for graph tools.")] = None,
+    container: Location = "default",
+    as_json: AsJson = False,
+) -> None:
+    """Report conflicts and outdated passages; confirm or reject an edge."""
+    context.obj = container
+    if context.invoked_subcommand:
+        return
+    found = open_container(container).edges(kind)
+    if form and as_json:
+        raise typer.BadParameter("give --format or --json, not both")
+    if form:
+        from wire_server.graph_formats import as_csv, as_graphml
+
+        print((as_csv if form is Format.CSV else as_graphml)(found), end="")
+    elif as_json:
+        print_json([edge.data() for edge in found])
+    else:
+        say(report(found, in_full=bool(kind)))
+
+
+def report(found: list["Relationship"], in_full: bool) -> str:
+    from wire_server.tools.rendering import inline
+
+    parts = []
+    for kind, grouped in groupby(found, lambda edge: edge.type):
+        title, *sides = _SECTIONS[kind]
+        group = list(grouped)
+        if not in_full and kind in ("corroborates", "elaborates"):
+            parts.append(f"{title}: {len(group)}. To list them: wire edges --type {kind}")
+            continue
+        parts.append(f"{title}: {len(group)}")
+        for edge in group:
+            ends = zip(sides, (edge.start, edge.to), strict=True)
+            lines = [f"    {side:8}{inline(end.source)}\n            “{inline(end.quote)}”" for side, end in ends]
+            parts.append(
+                "\n".join(
+                    [f"  {edge.id}  {edge.type}, {edge.scope}, {edge.basis}, confidence {edge.confidence}", *lines]
+                )
+            )
+    return (
+        "\n\n".join([*parts, "To give a verdict: wire edges confirm ID, or wire edges reject ID"])
+        if found
+        else "No edges."
+    )
+
+
+def _done(edge_id: str, verdict: str, as_json: bool) -> None:
+    if as_json:
+        print_json({"id": edge_id, "verdict": verdict})
+    else:
+        say(f"{edge_id} is {verdict}.")
+
+
+@app.command()
+def confirm(context: typer.Context, edge_id: EdgeId, container: LateLocation = None, as_json: AsJson = False) -> None:
+    """Vouch for an edge, or bring back a rejected one."""
+    open_container(container or context.obj).confirm(edge_id)
+    _done(edge_id, "confirmed", as_json)
+
+
+@app.command()
+def reject(context: typer.Context, edge_id: EdgeId, container: LateLocation = None, as_json: AsJson = False) -> None:
+    """Remove an edge for as long as its two statements stay the same."""
+    open_container(container or context.obj).reject(edge_id)
+    _done(edge_id, "rejected", as_json)
