@@ -1,0 +1,1 @@
+"""`wire eval`: measuring a server from outside, through a real MCP client."""
