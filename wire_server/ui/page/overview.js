@@ -1,0 +1,70 @@
+import { TYPES, badge, count, h, link, request, table, tool } from "./parts.js";
+
+const REFRESH_MS = 2000;
+const MOST_PROBLEMS = 200;
+const STAGES = { files: "files to read", vectors: "passages to embed", relationships: "sources to relate" };
+
+function figure(number, label, view, parameters) {
+  const content = [h("strong", {}, number.toLocaleString("en")), label];
+  return h("li", { class: "card" }, view ? link(view, parameters, content) : h("span", {}, content));
+}
+
+function progress(status) {
+  const totals = { files: status.sources + (status.pending.files ?? 0), vectors: status.chunks + status.records, relationships: status.sources };
+  const stages = Object.entries(status.pending).map(([stage, left]) =>
+    h("label", { class: "stage" }, `${left.toLocaleString("en")} ${STAGES[stage]}`, h("progress", { max: totals[stage], value: totals[stage] - left })));
+  if (stages.length) return h("section", { class: "card" }, h("h2", {}, "Ingest in progress"), stages, h("p", { class: "quiet" }, "If no ingest is running, wire ingest finishes it."));
+  return !status.sources && h("p", { class: "notice" }, "The container is empty. Add documents with: wire ingest FOLDER");
+}
+
+function problems(title, listed, open) {
+  return listed.length > 0 && h("details", { class: "card", open },
+    h("summary", {}, `${title} (${listed.length})`),
+    table(["File", "Cause"], listed.slice(0, MOST_PROBLEMS).map((problem) => [problem.source, problem.reason])),
+    listed.length > MOST_PROBLEMS && h("p", { class: "quiet" }, "wire status lists them all."));
+}
+
+function counts(title, found, name) {
+  const rows = Object.entries(found ?? {}).map(([key, number]) => h("li", {}, h("span", {}, name(key)), h("span", { class: "quiet" }, number)));
+  return rows.length > 0 && h("section", { class: "card" }, h("h2", {}, title), h("ul", { class: "counts" }, rows));
+}
+
+function content(status, about) {
+  const edges = status.relationshipTypes;
+  const tables = Object.fromEntries(about.entityTypes.filter((kind) => kind.source).map((kind) => [kind.name, kind.count]));
+  return [
+    h("h1", {}, "Overview"),
+    h("p", { class: "quiet" }, [status.description, Object.values(status.paths).join(", "), about.dateRange && `dated ${about.dateRange.from} to ${about.dateRange.to}`].filter(Boolean).join(" · ")),
+    h("ul", { class: "figures" },
+      figure(status.sources, "sources", "source"),
+      figure(status.chunks + status.records, status.records ? "passages and rows" : "passages"),
+      figure(edges.contradicts ?? 0, "conflicts", "review", { type: "contradicts" }),
+      figure(edges.supersedes ?? 0, "supersessions", "review", { type: "supersedes" })),
+    progress(status),
+    problems("Failed files", status.failed, true),
+    h("div", { class: "columns" },
+      counts("Folders", about.folders, (folder) => link("source", { folder }, folder)),
+      counts("Edges", Object.fromEntries(TYPES.filter((type) => edges[type]).map((type) => [type, edges[type]])), (type) => link("review", { type }, badge(type, type))),
+      counts("Tables", tables, String),
+      counts("Tags", about.tags, (tag) => link("source", { tag }, tag))),
+    problems("Warnings", status.warnings, false),
+    problems("Skipped files", status.skipped, false),
+    h("p", { class: "quiet" }, `${count(status.failed.length, "file")} failed. Model: ${status.model || "none yet"}.`),
+  ];
+}
+
+export async function overview(_, signal) {
+  const page = h("div");
+  let shown;
+  async function refresh() {
+    const status = (await request("/status")).data;
+    if (JSON.stringify(status) !== shown) {
+      page.replaceChildren(h("div", {}, content(status, await tool("explore", { mode: "schema", limit: 30 }))));
+      shown = JSON.stringify(status);
+    }
+  }
+  const later = () => setTimeout(() => signal.aborted || refresh().then(later, later), REFRESH_MS);
+  await refresh();
+  later();
+  return page;
+}
