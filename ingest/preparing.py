@@ -15,7 +15,7 @@ from ingest.readers import reader_for
 from ingest.store.rows import HEADING, SENTENCE, TABLE_ROW, VERBATIM, Row
 from ingest.terms import terms_in
 
-SUMMARY_LENGTH = 48  # every match pays for it
+SUMMARY_LENGTH = 36  # every match pays for it
 
 
 @dataclass(frozen=True)

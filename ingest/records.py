@@ -18,7 +18,7 @@ from ingest.store.schema import SCHEMAS
 
 LONGEST_RECORD = 4000  # characters shown as a match; all of it is searched, and wire_explore has every field
 ID_LENGTH = 9  # a million rows need more hash than a document's chunks
-SUMMARY_LENGTH = 48
+SUMMARY_LENGTH = 36
 
 
 def records_of(

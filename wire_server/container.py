@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from ingest.errors import BadRequestError, WireError
-from ingest.models.cache import RERANK_MODEL
+from ingest.models.cache import RERANK_MODEL, SENTENCE_MODEL
 from ingest.report import IngestReport
 from ingest.store.store import Store
 from wire_server.retrieval.encoders import Encoders
@@ -188,6 +188,8 @@ class Container:
         manifest = self.store.manifest()
         if manifest.model and manifest.rows("vectors"):
             self._encoders.start(manifest.model)
+            if manifest.scores_sentences:
+                self._encoders.start(SENTENCE_MODEL)
             if self.rerank:
                 self._encoders.start(RERANK_MODEL)
 

@@ -141,5 +141,7 @@ if __name__ == "__main__":
     name, revision, kind = sys.argv[1:]
     try:
         print(convert(ModelName(name, revision, "embedder" if kind == "embedder" else "cross-encoder")))
+    except ImportError as error:
+        sys.exit(f"this installation cannot convert models ({error}); in Docker, add it to the build argument MODELS")
     except Exception as error:
         sys.exit(first_line(error))

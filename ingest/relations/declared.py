@@ -126,10 +126,8 @@ def _retired_by_successor(resolved: Resolved, origin: Source, chunks: Chunks) ->
 def _aspect(words: str) -> list[str]:
     """What is left of "the hold time given in the" once the words that could stand before a whole document are gone."""
     left = re.sub(rf"\b{DOCUMENT}s?\b|\b(?:19|20)\d\d\b|\bv?\d+(?:\.\d+)+|\bv\d+", "", plain(words), flags=re.I)
-    named_rules = re.search(r"\w+ (?:instructions|rules|terms|schedule|procedures?) (?:\w+ )?(?:in|of)\b", words)
-    return [
-        word for word in keywords(words if named_rules else left) if word not in _WHOLE_WORDS and not word.isdigit()
-    ]
+    telling = [word for word in keywords(left) if word not in _WHOLE_WORDS and not word.isdigit()]
+    return keywords(plain(words)) if telling else []
 
 
 def _sections(entries: list[Entry], numbers: list[str], names: list[str]) -> list[list[Entry]]:

@@ -88,6 +88,7 @@ class Quantity(NamedTuple):
     dimension: str
     readings: tuple[float, ...]  # two working weeks are 14 days, or 10
     rate: float | None = None  # a second, where a count is "per" some time
+    unit: float = 1  # the size of the unit that it was written in
 
     def equals(self, other: "Quantity") -> bool:
         if self.dimension != other.dimension:
@@ -97,9 +98,7 @@ class Quantity(NamedTuple):
         if self.rate and other.rate:
             return math.isclose(self.rate, other.rate, rel_tol=0.001)
         # Months and miles are no round number of days and metres. Within one unit, any difference is one.
-        rough = self.dimension in ("time", "length", "mass", "area") and any(
-            r != round(r) or r > 27 * DAY for r in self.readings
-        )
+        rough = self.unit != other.unit and self.dimension in ("time", "length", "mass", "area")
         return any(math.isclose(a, b, rel_tol=0.0135 if rough else 1e-9) for a in self.readings for b in other.readings)
 
 
@@ -161,7 +160,7 @@ def _amount(text: str, found: re.Match[str]) -> Quantity | None:
         readings = [value * size]
         if re.search("working|business", found["kind"] or "", re.I):
             readings.append(value * size * (5 / 7 if unit == "week" else 7 / 5))
-        return Quantity(found.start(), found.end(), dimension, tuple(readings))
+        return Quantity(found.start(), found.end(), dimension, tuple(readings), unit=size)
     if re.fullmatch(r"1[0-9]{3}|20\d\d", written) and not re.match(r" [a-z]{3,}s\b", text[found.end() :]):
         return Quantity(
             *found.span(), "date", (date(int(written), 1, 1).toordinal(), date(int(written), 12, 31).toordinal())

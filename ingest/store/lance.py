@@ -2,12 +2,8 @@
 
 import functools
 import operator
-import os
 from collections.abc import Collection, Mapping
 from typing import Any
-
-os.environ.setdefault("LANCEDB_LOG", "error")  # its warnings are about its own future defaults
-os.environ.setdefault("LANCE_LOG", "error")
 
 import lancedb
 from lancedb.expr import col

@@ -5,7 +5,7 @@ import json
 from pydantic import BaseModel, ValidationError
 
 from ingest.errors import StoreError
-from ingest.models.cache import ModelName
+from ingest.models.cache import ALIASES, ModelName
 
 FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
@@ -60,6 +60,11 @@ class Manifest(BaseModel):
 
     def rows(self, table: str) -> int:
         return self.tables[table].rows if table in self.tables else 0
+
+    @property
+    def scores_sentences(self) -> bool:
+        """Whether search uses the sentence vectors. Their model is English, so it has no say beside a chosen one."""
+        return bool(self.rows("sentences") and self.model and self.model.name in (ALIASES["default"], ALIASES["fast"]))
 
     def pending(self) -> dict[str, int]:
         """Files to read, entries to embed and sources to relate."""

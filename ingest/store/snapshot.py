@@ -92,6 +92,11 @@ class Snapshot:
         found = {entry.id: entry for entry in self.entries({"id": ids}, ["chunks"])}
         return found | {entry.id: entry for entry in self.entries({"id": set(ids) - found.keys()}, ["records"])}
 
+    def keywords_of(self, ids: Collection[str]) -> dict[str, str]:
+        """The words that the entries are indexed by, in their order."""
+        rows = (row for table in KEYWORD_TABLES for row in self.rows(table, ["id", "keywords"], {"id": ids}))
+        return {row["id"]: row["keywords"] for row in rows}
+
     def sentence_vectors(self, entries: Collection[Entry]) -> dict[str, Floats]:
         """A row for each of an entry's statements, where the relating stage has reached it."""
         counts = {entry.id: count for entry in entries if (count := len(entry.statements))}

@@ -30,6 +30,7 @@ _COMMANDS: list[Callable[..., None]] = [
     installing.install,
     building.remove,
     building.export,
+    building.models,
 ]
 for command in _COMMANDS:
     app.command()(command)

@@ -3,21 +3,25 @@
 from collections.abc import Sequence
 
 from ingest.keywords import keywords
+from ingest.models.vectors import Floats
 from ingest.passages import bm25
 from ingest.store.rows import HEADING, SENTENCE, Entry, Span
 
 CUT = "…"
 LEAST_SAVING = 60  # characters; the marks of an excerpt cost some
+SIMILARITY_WEIGHT = 2.0  # cosines within a chunk spread over about half of the range
 NEIGHBOUR_WEIGHT = 0.25  # evidence runs over several sentences
 
 
-def excerpts(entries: Sequence[Entry], sizes: Sequence[int], words: list[str]) -> list[str | None]:
+def excerpts(
+    entries: Sequence[Entry], sizes: Sequence[float], words: list[str], similarities: dict[str, Floats]
+) -> list[str | None]:
     """For each entry about `size` characters of it, or None where it should stay whole."""
     long = [e for e, size in zip(entries, sizes, strict=True) if len(e.text) > size + LEAST_SAVING and _is_prose(e)]
     scores = iter(bm25([keywords(e.text[span.start : span.end]) for e in long for span in e.statements], words))
     by_id = {entry.id: [next(scores) for _ in entry.statements] for entry in long}
     return [
-        _excerpt(entry, size, _relevance(by_id[entry.id])) if entry.id in by_id else None
+        _excerpt(entry, size, _relevance(by_id[entry.id], similarities.get(entry.id))) if entry.id in by_id else None
         for entry, size in zip(entries, sizes, strict=True)
     ]
 
@@ -27,14 +31,20 @@ def _is_prose(entry: Entry) -> bool:
     return len(entry.statements) > 1 and all(span.kind in (SENTENCE, HEADING) for span in entry.spans)
 
 
-def _relevance(own: list[float]) -> list[float] | None:
+def _relevance(lexical: list[float], cosines: Floats | None) -> list[float] | None:
+    own = [score / (max(lexical) or 1) for score in lexical]
+    if cosines is not None:
+        own = [
+            score + SIMILARITY_WEIGHT * float(cosine - cosines.min())
+            for score, cosine in zip(own, cosines, strict=True)
+        ]
     if not any(own):
         return None  # it matched by meaning, and there is nothing to say where
     padded = [0.0, *own, 0.0]
     return [score + NEIGHBOUR_WEIGHT * max(padded[at], padded[at + 2]) for at, score in enumerate(own)]
 
 
-def _excerpt(entry: Entry, size: int, relevance: list[float] | None) -> str | None:
+def _excerpt(entry: Entry, size: float, relevance: list[float] | None) -> str | None:
     if relevance is None:
         return None
     spans = entry.statements

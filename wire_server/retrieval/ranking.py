@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from itertools import pairwise
+from statistics import median
 
 from ingest.keywords import is_exact, keywords
 from ingest.models.vectors import Floats
@@ -14,8 +15,10 @@ from ingest.store.snapshot import Snapshot
 POOL = 100  # from each index; also the range that scores are scaled over
 LARGEST_POOL = 6400
 VECTOR_WEIGHT = 0.6
-PHRASE_WEIGHT = 0.7
-NEIGHBOUR_PULL = 0.3
+SENTENCE_WEIGHT = 0.5
+PARAPHRASED = 0.65  # below this coverage sentences are scored; above it the words find the place better
+PHRASE_WEIGHT = 1.0
+NEIGHBOUR_PULL = 0.4
 RESCORED = 30
 IDENTIFIER_BONUS = 1.0
 RARE = 3  # an identifier that more passages hold is a topic, not an address
@@ -149,18 +152,27 @@ def _thinned(candidates: Collection[Candidate], records: set[str], snapshot: Sna
     return ranked
 
 
-def add_phrase_scores(head: list[Candidate], snapshot: Snapshot, query: str) -> None:
+def add_phrase_scores(head: list[Candidate], indexed: dict[str, str], query: str) -> None:
     """BM25 sees words one by one. This counts the query's neighbouring words that are neighbours in the chunk too."""
-    words = [word for word in keywords(query) if not is_exact(word)]
-    phrases = {f" {one} {other} " for one, other in pairwise(words)}
-    if not phrases:
-        return
-    rows = snapshot.rows("chunks", ["id", "keywords"], {"id": [candidate.id for candidate in head]})
-    held = {row["id"]: {phrase for phrase in phrases if phrase in f" {row['keywords']} "} for row in rows}
+    phrases = {f" {one} {other} " for one, other in pairwise(word for word in keywords(query) if not is_exact(word))}
+    held = {entry_id: {phrase for phrase in phrases if phrase in f" {words} "} for entry_id, words in indexed.items()}
     holders = Counter(phrase for found in held.values() for phrase in found)
     for candidate in head:
         if found := held.get(candidate.id):  # a phrase that every candidate has tells them apart by nothing
             candidate.parts["phrase"] = PHRASE_WEIGHT * sum(holders[phrase] ** -0.5 for phrase in found) / len(phrases)
+
+
+def coverage(indexed: dict[str, str], words: list[str]) -> float:
+    """The largest share of the query's words that one entry holds. It is low for a question put in other words."""
+    wanted = {word for word in words if not is_exact(word)}
+    return max((len(wanted.intersection(held.split())) for held in indexed.values()), default=0) / max(len(wanted), 1)
+
+
+def add_sentence_scores(head: list[Candidate], similarities: dict[str, Floats]) -> None:
+    """A chunk of many topics has a blurred vector, and its best sentence does not."""
+    best = {entry_id: max(float(cosines.max()), 0.0) for entry_id, cosines in similarities.items()}
+    for candidate in head if best else ():  # code and records have no sentences, and must not lose by it
+        candidate.parts["sentence"] = SENTENCE_WEIGHT * best.get(candidate.id, median(best.values()))
 
 
 def add_reranker_scores(head: list[Candidate], logits: list[float]) -> None:

@@ -1,12 +1,14 @@
 """wire_search: rank, follow the graph, shorten the weaker matches, and say what the reader should know."""
 
 import functools
+import math
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from itertools import islice
 
 from ingest.errors import ModelError
-from ingest.keywords import is_exact, keywords, query_keywords
-from ingest.models.cache import RERANK_MODEL
+from ingest.keywords import query_keywords
+from ingest.models.cache import RERANK_MODEL, SENTENCE_MODEL
 from ingest.models.vectors import Floats
 from ingest.store.manifest import Manifest
 from ingest.store.rows import Entry
@@ -23,8 +25,8 @@ from wire_server.tools.arguments import SearchArguments
 from wire_server.tools.results import Match, SearchResult
 
 DEEPEST = 1000  # matches that paging can reach
-WHOLE_FROM = 0.8  # of the best score: such a match is never shortened
-EXCERPT_SIZE = 600  # characters; shorter excerpts cut through the evidence
+STRONG = 0.6  # of the best score
+STRONG_SIZE, WEAK_SIZE = 900, 300  # characters of a match other than the best
 WEAK_SIMILARITY = 0.3  # on a scale from unrelated texts, 0, to the same text, 1
 WEAK_COVERAGE = 0.5
 
@@ -53,6 +55,16 @@ class Query:
             self.notes.append(f"This answer goes by keyword. {error}")
             return None
 
+    def similarities(self, snapshot: Snapshot, entries: Collection[Entry]) -> dict[str, Floats]:
+        """The cosine with each of the entries' sentences, where the relating stage has embedded them."""
+        if self.vector is None or not self.manifest.scores_sentences:
+            return {}
+        try:
+            vector = self.encoders.get(SENTENCE_MODEL).embed_query(self.text)
+        except ModelError:
+            return {}
+        return {entry_id: (rows * vector).sum(axis=1) for entry_id, rows in snapshot.sentence_vectors(entries).items()}
+
 
 def search(snapshot: Snapshot, arguments: SearchArguments, encoders: Encoders, rerank: bool = False) -> SearchResult:
     query = Query(arguments.query, snapshot.manifest, encoders)
@@ -68,7 +80,11 @@ def search(snapshot: Snapshot, arguments: SearchArguments, encoders: Encoders, r
     choose_copies(ranked, snapshot, graph)
     head = ranked[: ranking.RESCORED]
     entries = snapshot.by_id([candidate.id for candidate in head])
-    ranking.add_phrase_scores(head, snapshot, arguments.query)
+    indexed = snapshot.keywords_of(entries.keys())
+    coverage = ranking.coverage(indexed, query.words)
+    similarities = query.similarities(snapshot, entries.values()) if coverage < ranking.PARAPHRASED else {}
+    ranking.add_phrase_scores(head, indexed, arguments.query)
+    ranking.add_sentence_scores(head, similarities)
     ranking.add_neighbour_scores(head, entries)
     if rerank and head:
         _rerank(query, head, entries)
@@ -78,16 +94,23 @@ def search(snapshot: Snapshot, arguments: SearchArguments, encoders: Encoders, r
     entries |= snapshot.by_id([candidate.id for candidate in chosen if candidate.id not in entries])
 
     detailed, top = arguments.response_format == "detailed", max((candidate.score for candidate in ranked), default=0)
-    whole = [detailed or c.score >= WHOLE_FROM * top or c.id in shown.values() for c in chosen]
     listed = [entries[candidate.id] for candidate in chosen]
-    sizes = [len(entry.text) if keep else EXCERPT_SIZE for entry, keep in zip(listed, whole, strict=True)]
+
+    def room(candidate: Candidate) -> float:
+        if detailed or candidate.score >= top or candidate.id in shown.values():
+            return math.inf
+        return STRONG_SIZE if candidate.score >= STRONG * top else WEAK_SIZE
+
+    sizes = [room(candidate) for candidate in chosen]
     matches = []
-    for candidate, entry, excerpt in zip(chosen, listed, excerpts(listed, sizes, query.words), strict=True):
+    for candidate, entry, excerpt in zip(
+        chosen, listed, excerpts(listed, sizes, query.words, similarities), strict=True
+    ):
         fields = present(snapshot, entry, detailed, candidate.copies.values(), shown)
         fields |= {"content": excerpt, "excerpt": True} if excerpt else {}
         parts = {name: round(value, 3) for name, value in candidate.parts.items()} if detailed else None
         matches.append(Match(**fields, score=round(max(candidate.score, 0) / max(top, 1), 2), score_parts=parts))
-    if snapshot.manifest.counts.sources and _is_weak(query, head, entries):
+    if snapshot.manifest.counts.sources and coverage <= WEAK_COVERAGE and _is_far(query, head):
         notes.append("Nothing matched well: the container may hold nothing on this. Try other words, or wire_explore.")
     keyword_only = query.vector is None and bool(snapshot.manifest.counts.sources)
     note = " ".join([*notes, *query.notes, *disk_notes(snapshot, listed)])
@@ -102,15 +125,11 @@ def _rerank(query: Query, head: list[Candidate], entries: dict[str, Entry]) -> N
         query.notes.append(f"The matches were not reranked. {error}")
 
 
-def _is_weak(query: Query, head: list[Candidate], entries: dict[str, Entry]) -> bool:
-    """Scores are relative to the best match, so this looks at the cosine and the words themselves."""
+def _is_far(query: Query, head: list[Candidate]) -> bool:
+    """Scores are relative to the best match, so this looks at the cosines themselves."""
     cosines = [candidate.cosine for candidate in head if candidate.cosine is not None]
     if cosines and query.manifest.model:
         floor = query.encoders.get(query.manifest.model).card.unrelated
         if (max(cosines) - floor) / (1 - floor) >= WEAK_SIMILARITY:
             return False
-    if any("identifier" in candidate.parts for candidate in head):
-        return False
-    words = {word for word in query.words if not is_exact(word)}
-    held = (words.intersection(keywords(f"{entries[c.id].context} {entries[c.id].text}")) for c in head[:5])
-    return all(len(found) <= WEAK_COVERAGE * len(words) for found in held)
+    return not any("identifier" in candidate.parts for candidate in head)

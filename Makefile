@@ -1,0 +1,41 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+DEMO := --container ./.demo
+
+.PHONY: demo test lint test-outside docs clean
+
+demo: .venv/installed
+	$(BIN)/wire ingest fixtures/handbook/docs $(DEMO)
+	$(BIN)/wire search "How much can I spend on meals when I travel?" --limit 2 $(DEMO)
+	$(BIN)/wire navigate docs/people/time-off-policy.md --type contradicts $(DEMO)
+
+test: .venv/installed-dev
+	$(BIN)/wire models default fast
+	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy --strict
+
+# Tests against other programs: see docs/development.md.
+test-outside: .venv/installed-dev
+	$(BIN)/python -m pytest tests/outside
+
+docs: .venv/installed-dev
+	$(BIN)/python -m tests.reference
+
+clean:
+	rm -rf .venv .demo build *.egg-info
+
+# On Linux, PyPI's torch brings gigabytes of CUDA, so its makers' CPU build is tried first.
+.venv/installed: pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(INSTALL) --no-deps --retries 0 --timeout 10 --index-url https://download.pytorch.org/whl/cpu torch 2>/dev/null || true
+	$(INSTALL) --editable .
+	touch $@
+
+.venv/installed-dev: .venv/installed
+	$(INSTALL) --editable ".[dev]"
+	touch $@

@@ -1,0 +1,87 @@
+"""Retrieval and graph scores on labelled sets: python -m tests.benchmarks.quality WORK SET… [--steps] [--peer]"""
+
+import argparse
+from collections import defaultdict
+from contextlib import ExitStack
+from pathlib import Path
+from statistics import fmean
+from types import SimpleNamespace
+from unittest.mock import patch
+
+from tests.benchmarks.common import Peer, docs_of, report
+from wire_server import Container
+from wire_server.evaluation.measures import graph_scores, reply_scores
+from wire_server.evaluation.sets import load_set
+
+BUDGET = 2000  # tokens
+RANKING, SEARCH = "wire_server.retrieval.ranking.", "wire_server.retrieval.search."
+# What to change to do without each step.
+STEPS = {
+    "vectors": {SEARCH + "Query.vector": None},
+    "keywords": {RANKING + "VECTOR_WEIGHT": 1.0, RANKING + "PHRASE_WEIGHT": 0, RANKING + "IDENTIFIER_BONUS": 0},
+    "identifiers": {RANKING + "IDENTIFIER_BONUS": 0},
+    "phrases": {RANKING + "PHRASE_WEIGHT": 0},
+    "best sentence": {RANKING + "PARAPHRASED": 0},
+    "neighbours": {RANKING + "NEIGHBOUR_PULL": 0},
+    "graph hop": {SEARCH + "hop": lambda ranked, *_: ranked},
+    "replacements first": {SEARCH + "current_first": lambda ranked, *_: iter(ranked)},
+    "excerpts": {SEARCH + "STRONG_SIZE": 10**6, SEARCH + "WEAK_SIZE": 10**6},
+}
+
+
+def means(questions, search):
+    scores = defaultdict(list)
+    for question in questions:
+        for name, value in reply_scores(question, search(question.question), BUDGET).items():
+            scores[name].append(value)
+    return {"questions": len(questions), **{name: fmean(values) for name, values in scores.items()}}
+
+
+def peer_matches(peer, query):
+    """Its passages are single sentences, so it is asked for three times as many."""
+    return [
+        SimpleNamespace(
+            content=found["text"],
+            provenance=SimpleNamespace(source=found["filePath"], copies=None),
+            hints=SimpleNamespace(superseded_by=None),
+            data=found.copy,
+        )
+        for found in peer.search(query, limit=60)
+    ]
+
+
+def measure(folder, options):
+    labelled, docs = load_set(folder, options.work), docs_of(folder, options.work)
+    questions = labelled.questions[options.start :: options.every]
+    container = Container.open(options.work / folder.name / "wire-default-graph", rerank=options.rerank)
+    container.ingest(docs)
+    if labelled.labels:
+        report("graph", set=folder.name, **graph_scores(container.edges(), labelled.labels))
+    for step, changes in {None: {}, **(STEPS if options.steps else {})}.items() if questions else ():
+        with ExitStack() as changed:
+            for target, value in changes.items():
+                changed.enter_context(patch(target, value))
+            scores = means(questions, lambda query: container.search(query, limit=20).matches)
+        report("retrieval", set=folder.name, system="wire", without=step, **scores)
+    if options.peer and questions:
+        with Peer(docs, options.work / folder.name / "local-rag") as peer:
+            peer.ingest()
+            report(
+                "retrieval",
+                set=folder.name,
+                system="mcp-local-rag",
+                **means(questions, lambda query: peer_matches(peer, query)),
+            )
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("work", type=Path, help="keeps the indexes")
+    parser.add_argument("sets", type=Path, nargs="+")
+    for flag in ("--steps", "--peer", "--rerank"):
+        parser.add_argument(flag, action="store_true")
+    parser.add_argument("--start", type=int, default=0)
+    parser.add_argument("--every", type=int, default=1)
+    given = parser.parse_args()
+    for one in given.sets:
+        measure(one, given)

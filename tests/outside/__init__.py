@@ -1,0 +1,1 @@
+"""Tests against other programs. They run only when this folder is named: make test-outside."""

@@ -1,0 +1,109 @@
+"""The package and the image, built from the last commit and used away from the checkout."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+import httpx2
+import pytest
+
+from tests.outside.services import background, end, free_ports
+from tests.support import HANDBOOK, ROOT, RawClient, environment, eventually
+
+INHERITED = ("PIP_", "HF_HUB_D", "HF_HUB_E", "SSL_CERT_", "REQUESTS_CA_")  # how this machine reaches its registries
+HOST_FILES = ["/etc/ssl/certs/ca-certificates.crt", "/etc/pip.conf"]
+
+
+def run(*command, **options):
+    done = subprocess.run(list(map(str, command)), capture_output=True, text=True, **options)
+    assert done.returncode == 0, (done.stdout + done.stderr)[-4000:]
+    return done.stdout.strip()
+
+
+def test_a_wheel_and_a_git_url_both_ingest_and_serve(tmp_path):
+    run("git", "clone", ROOT, tmp_path / "clone")
+    run(sys.executable, "-m", "build", "--wheel", "--outdir", tmp_path, tmp_path / "clone")
+    run(sys.executable, "-m", "venv", tmp_path / "venv")
+    pip, wire = tmp_path / "venv/bin/pip", tmp_path / "venv/bin/wire"
+    for number, package in enumerate([next(tmp_path.glob("*.whl")), f"git+{ROOT.as_uri()}"]):
+        run(pip, "install", "--constraint", ROOT / "constraints.txt", package)
+        run(wire, "ingest", HANDBOOK / "docs/people", "-c", tmp_path / f"container{number}", cwd="/")
+        with RawClient("serve", "-c", tmp_path / f"container{number}", command=[wire], cwd="/") as client:
+            assert "seven paid days" in client.text("my grandmother died")
+        assert list((tmp_path / "venv").glob("lib/*/site-packages/wire_server/ui/page/index.html"))
+        run(pip, "uninstall", "--yes", "wire-server")
+
+
+@pytest.mark.skipif(
+    not (shutil.which("buildah") and shutil.which("debootstrap")) or os.geteuid(),
+    reason="needs root, buildah and debootstrap",
+)
+def test_the_image_ingests_watches_and_answers_a_search(tmp_path):
+    storage = ["buildah", "--root", tmp_path / "storage", "--runroot", tmp_path / "state", "--storage-driver", "vfs"]
+
+    def buildah(*arguments):
+        return run(*storage, *arguments, env=environment(BUILDAH_ISOLATION="chroot"))
+
+    base = buildah("from", "scratch")
+    root = Path(buildah("mount", base))
+    run("debootstrap", "--variant=minbase", "--include=python3,python3-venv,ca-certificates", "bookworm", root)
+    for file in filter(os.path.exists, HOST_FILES):
+        shutil.copy(file, root / file[1:])
+    inherited = [f"--env={name}={value}" for name, value in os.environ.items() if name.startswith(INHERITED)]
+    buildah("config", "--env=PATH=/usr/sbin:/usr/bin:/sbin:/bin", *inherited, base)
+    buildah("commit", "--rm", base, "base")
+    wheels = [
+        f"--volume={links}:{links}:ro" for links in os.environ.get("PIP_FIND_LINKS", "").split() if Path(links).is_dir()
+    ]
+    buildah("build", "--format=docker", "--pull-never", "--build-arg=BASE=localhost/base", *wheels, "--tag=wire", ROOT)
+    image = json.loads(buildah("inspect", "--type=image", "wire"))["Docker"]["config"]
+    container = buildah("from", "--pull-never", "wire")
+    packages = {path.name for path in Path(buildah("mount", container)).glob("opt/*/lib/*/site-packages/*")}
+    assert ("lancedb" in packages, packages & {"torch", "nvidia"}, image["User"], list(image["Volumes"])) == (
+        True,
+        set(),
+        "10001",
+        ["/data"],
+    )
+
+    docs, data, [port] = shutil.copytree(HANDBOOK / "docs/people", tmp_path / "docs"), tmp_path / "data", free_ports(1)
+    data.mkdir()
+    shutil.chown(data, 10001)
+    volumes = [f"--volume={docs}:/docs:ro", f"--volume={data}:/data", "--env=WIRE_TOKEN=sesame"]
+    command = [
+        *storage,
+        "run",
+        *volumes,
+        container,
+        "--",
+        *image["Entrypoint"],
+        *image["Cmd"],
+        "--host=127.0.0.1",
+        f"--port={port}",
+    ]
+    server = background(command, tmp_path / "log", BUILDAH_ISOLATION="chroot")
+
+    def answer(query):
+        assert server.poll() is None, (tmp_path / "log").read_text()
+        with suppress(httpx2.TransportError):
+            reply = httpx2.post(
+                f"http://127.0.0.1:{port}/tools/search",
+                json={"query": query},
+                headers={"x-api-key": "sesame"},
+                timeout=60,
+            )
+            return "" if "note" in reply.json()["data"] else reply.text
+        return ""
+
+    try:
+        assert "supersededBy" in eventually(lambda: answer("home office stipend"))
+        (docs / "new.md").write_text("The walrus naps at noon.")
+        eventually(lambda: "walrus" in answer("walrus"))
+        buildah("run", container, "--", *(part.replace("8000", str(port)) for part in image["Healthcheck"]["Test"][1:]))
+    finally:
+        server.terminate()
+        end(server)

@@ -1,0 +1,166 @@
+import os
+
+import pytest
+
+OLD = "# 7. Queue in Redis\n\n## Status\n\nAccepted\n\n## Decision\n\nJobs wait in Redis."
+POLICY = (
+    "# Travel and Expense Policy\n\n## 2. Flights\n\nFly economy.\n\n## 3. Meals\n\nClaim up to sixty a day for "
+    "dinner.\n\n## 4. Taxis\n\nKeep the taxi receipt."
+)
+
+
+def supersessions(folder, files):
+    return [edge[1:] for edge in folder.relate(files) if edge[0] == "supersedes"]
+
+
+def test_the_ways_that_authors_declare_a_successor(folder):
+    declarations = [
+        "---\nsupersedes: 0007-redis.md\n---\nText.",
+        "---\nreplaces: [[0007-redis]]\n---\nText.",
+        "Supercedes [7. Queue](0007-redis.md)",
+        "Status: Accepted. Supersedes ADR-0007.",
+        "Title: New\nReplaces: 6, 7\n\nText.",
+        "Obsoletes: ADR 7",
+        "| Status | Accepted |\n|---|---|\n| Supersedes | ADR 7 |",
+        'This record replaces "Queue in Redis", which was slow.',
+        "## Supersedes\n\n- [old][1]\n\n[1]: ./0007-redis.md",
+    ]
+    files = {
+        f"{n}/{name}": text
+        for n, new in enumerate(declarations)
+        for name, text in {"0007-redis.md": OLD, "0016-new.md": new}.items()
+    }
+    assert supersessions(folder, files) == [
+        ("document", f"{n}/0016-new.md", f"{n}/0007-redis.md") for n in range(len(declarations))
+    ]
+
+
+def test_the_ways_that_a_document_names_its_own_successor(folder):
+    declarations = [
+        ("md", "---\nsuperseded_by: 0016-new\n---\nText."),
+        ("md", "## Status\n\nSuperseded by ADR 16"),
+        ("md", "## Status\n\n⌛ Superseded [0016](0016-new.md)"),
+        ("txt", "Title: Old\nSuperseded-By: 16\n\nText."),
+        ("rst", ".. warning::\n\n   This record has been replaced by :doc:`0016-new`"),
+    ]
+    files = {
+        f"{n}/{name}": text
+        for n, (end, old) in enumerate(declarations)
+        for name, text in {f"0007-old.{end}": old, "0016-new.md": "New."}.items()
+    }
+    assert supersessions(folder, files) == [
+        ("document", f"{n}/0016-new.md", f"{n}/0007-old.{end}") for n, (end, _) in enumerate(declarations)
+    ]
+
+
+def test_negations_templates_and_proposals_make_no_edge(folder):
+    texts = [
+        "This record does not supersede ADR 7.",
+        "If accepted, this would supersede ADR 7.",
+        'When a decision changes, write "Superseded by ADR 7" in its status.',
+        "Status: proposed | accepted | superseded by ADR 7",
+        "```\nSupersedes: ADR 7\n```",
+        "Status: Rejected\nSupersedes: ADR 7",
+        "The new cache replaces 7 servers.",
+    ]
+    files = {f"00{20 + n}-x.md": text for n, text in enumerate(texts)}
+    assert supersessions(folder, {**files, "0007-redis.md": OLD, "template.md": "Supersedes ADR 7"}) == []
+    assert not any("0020-x.md" in edge for edge in folder.edges())
+
+
+@pytest.mark.parametrize(
+    ("declaration", "scope", "flagged"),
+    [
+        ("This memo replaces section 3 of the travel policy.", "section", [False, True, False]),
+        (
+            "This notice overrides the taxi receipt rule in the Travel and Expense Policy.",
+            "statement",
+            [False, False, True],
+        ),
+        ("This memo replaces the travel policy.", "document", [True, True, True]),
+    ],
+)
+def test_no_more_is_retired_than_was_named(folder, declaration, scope, flagged):
+    assert supersessions(folder, {"memo.md": f"# Memo\n\n{declaration}", "travel.md": POLICY}) == [
+        (scope, "memo.md", "travel.md")
+    ]
+    assert [bool(entry.hints.superseded_by) for entry in folder.entries("travel.md")] == flagged
+
+
+def test_links_wikilinks_references_and_titles_are_elaborated_by_their_targets(folder):
+    mentions = {
+        "link.md": "Read [this](ops/on%20call.md#paging).",
+        "wiki.md": "Read [[on call|the page]].",
+        "see.md": "For nights, see the on-call runbook.",
+        "title.md": "We flew to Port Elsewhere in spring.",
+        "web.md": "Read [this](https://example.com/on%20call.md) and `[that](ops/on%20call.md)`.",
+    }
+    targets = {
+        "ops/on call.md": "# On-call runbook\n\nIntro.\n\n## Paging\n\nAnswer.",
+        "port.md": "# Port Elsewhere (town)\n\nA harbour.",
+    }
+    expected = [("ops/on call.md", name) for name in ("link.md", "see.md", "wiki.md")] + [("port.md", "title.md")]
+    assert [edge[2:] for edge in folder.relate({**mentions, **targets})] == expected
+    [linked] = folder.container.navigate("link.md").entries
+    assert (linked.provenance.section_header, linked.edge_direction, linked.basis) == (
+        "On-call runbook > Paging",
+        "incoming",
+        "declared",
+    )
+
+
+def test_a_hub_keeps_only_a_dozen_of_its_mentions(folder):
+    mentions = {f"{n}.md": f"Day {n} was spent in Port Elsewhere." for n in range(40)}
+    assert len(folder.relate({**mentions, "port.md": "# Port Elsewhere\n\nA harbour."})) == 12
+
+
+def test_a_reference_finds_a_target_that_comes_later_or_nearer_and_lets_go_of_one_that_leaves(folder):
+    assert folder.relate({"a/memo.md": "This memo replaces the Parking Rules."}) == []
+    assert supersessions(folder, {"b/rules.md": "# Parking Rules\n\nFar."}) == [("document", "a/memo.md", "b/rules.md")]
+    assert supersessions(folder, {"a/rules.md": "# Parking Rules\n\nNear."}) == [
+        ("document", "a/memo.md", "a/rules.md")
+    ]
+    (folder.path / "a/rules.md").unlink()
+    assert supersessions(folder, {}) == [("document", "a/memo.md", "b/rules.md")]
+
+
+def test_the_end_of_a_chain_comes_ahead_of_a_better_match_that_it_replaces(folder):
+    noise = {f"noise{n}.md": f"Redis queues for background jobs, note {n}." for n in range(120)}
+    folder.relate(
+        {
+            "a.md": "Background jobs wait in a Redis queue named zulu.",
+            "b.md": "Supersedes: a.md\n\nKafka.",
+            "c.md": "Supersedes: b.md\n\nPostgres.",
+            **noise,
+        }
+    )
+    query = "Redis queue zulu for background jobs"
+    current, old = folder.container.search(query, limit=2).matches
+    assert (current.provenance.source, [(newer.id, newer.scope) for newer in old.hints.superseded_by]) == (
+        "docs/c.md",
+        [(current.id, "document")],
+    )
+    assert (folder.found(query, limit=1), folder.found(query, source="docs/a.md")) == (["c.md"], ["a.md"])
+    walk = folder.container.navigate(old.id, depth=2, direction="incoming").entries
+    assert [entry.provenance.source for entry in walk] == ["docs/b.md", "docs/c.md"]
+
+
+def test_a_cycle_retires_nothing_and_hides_nothing(folder):
+    assert len(folder.relate({"a.md": "Supersedes: b.md\n\nApples.", "b.md": "Supersedes: a.md\n\nPears."})) == 2
+    assert [match.hints.superseded_by for match in folder.container.search("apples").matches] == [None, None]
+    assert folder.container.navigate("a.md", depth=3).total_count == 2
+
+
+def test_editions_go_by_their_stated_dates_and_never_by_file_times(folder):
+    edition = "# Log Retention Policy\n\n{}\n\nAudit logs are kept for {} days. Only the security team may read them."
+    folder.write(
+        {
+            "one.md": edition.format("Edition of 1 May 2025.", 400),
+            "two.md": edition.format("Edition of 1 May 2023.", 30),
+        }
+    )
+    os.utime(folder.path / "one.md", (0, 0))
+    assert folder.relate() == [("supersedes", "document", "one.md", "two.md")]
+    assert folder.relate({"one.md": edition.format("", 400), "two.md": edition.format("", 30)}) == [
+        ("contradicts", "statement", "one.md", "two.md")
+    ]

@@ -1,0 +1,88 @@
+import shutil
+
+import numpy as np
+import pytest
+
+from ingest.models.cache import SENTENCE_MODEL, cached, home_of, prepare
+from ingest.models.download import download
+from ingest.models.running import load
+from tests.support import RawClient, environment, wire_json
+
+
+@pytest.fixture
+def offline(tmp_path):
+    return {
+        "WIRE_MODEL_CACHE": tmp_path / "models",
+        "HF_HOME": tmp_path / "hub",
+        "HF_HUB_CACHE": tmp_path / "hub",
+        "HF_HUB_OFFLINE": 1,
+    }
+
+
+def test_the_model_sees_words_past_its_length_limit():
+    model = load(SENTENCE_MODEL)
+    filler = "The tide came in. " * 80
+    plain, ending = model.embed([filler, filler + "Alpacas graze on mountain pastures. " * 8])
+    query = model.embed_query("alpacas grazing")
+    assert ending @ query > plain @ query + 0.1
+
+
+def test_a_vector_does_not_depend_on_its_batch():
+    model = load(SENTENCE_MODEL)
+    assert np.array_equal(model.embed(["a cat", "a much longer text about dogs"])[0], model.embed(["a cat"])[0])
+
+
+def test_without_model_or_network_search_goes_by_keyword_and_says_why(folder, offline):
+    folder.write({"a.md": "The gate code is 1234."})
+    report = wire_json("ingest", folder.path, "-c", folder.location, **offline)
+    assert (report["added"], report["embedded"], "not available" in report["warnings"][0]["reason"]) == (1, 0, True)
+    assert folder.container.search("gate").keyword_only
+    assert folder.ingest().embedded == 1
+    with RawClient("serve", "-c", folder.location, env=environment(**offline)) as client:
+        reply = client.call("wire_search", query="gate")
+    assert (reply["keywordOnly"], len(reply["matches"]), "all-MiniLM-L6-v2" in reply["note"]) == (True, 1, True)
+
+
+def test_a_truncated_model_is_built_again(folder, tmp_path, monkeypatch):
+    folder.ingest({"a.md": "Cats sleep a lot."})
+    home = home_of(SENTENCE_MODEL)
+    monkeypatch.setenv("WIRE_MODEL_CACHE", str(tmp_path / "models"))
+    shutil.copytree(home, home_of(SENTENCE_MODEL))
+    weights = cached(SENTENCE_MODEL)[0] / "model.onnx.data"
+    weights.write_bytes(weights.read_bytes()[:1000])
+    assert cached(SENTENCE_MODEL) is None
+    assert "keywordOnly" not in wire_json("search", "feline", "-c", folder.location)
+    assert cached(SENTENCE_MODEL)[1].converted
+
+
+def test_a_half_downloaded_model_is_fetched_again(folder, tmp_path):
+    original = download(SENTENCE_MODEL)[0]
+    copy = tmp_path / "hub" / original.parent.parent.name
+    shutil.copytree(original.parent.parent, copy)
+    (copy / "snapshots" / original.name / "model.safetensors").write_bytes(b"cut")
+    folder.write({"a.md": "Cats sleep a lot."})
+    caches = {"WIRE_MODEL_CACHE": tmp_path / "models", "HF_HUB_CACHE": tmp_path / "hub"}
+    assert (
+        wire_json("ingest", folder.path, "-c", folder.location, "--model", "fast", "--no-graph", **caches)["embedded"]
+        == 1
+    )
+
+
+def test_a_model_folder_run_by_sentence_transformers_agrees_with_the_converted_one(folder, tmp_path):
+    """The path that a GPU takes, here on the CPU."""
+    prepare(SENTENCE_MODEL)
+    local = shutil.copytree(download(SENTENCE_MODEL)[0], tmp_path / "model")
+    folder.write({"a.md": "Cats sleep a lot."})
+    wire_json(
+        "ingest",
+        folder.path,
+        "-c",
+        folder.location,
+        "--model",
+        local,
+        "--no-graph",
+        WIRE_DEVICE="torch-cpu",
+        WIRE_MODEL_CACHE=tmp_path / "models",
+    )
+    stored = folder.container.store.read(lambda snapshot: snapshot.vectors()[1])[0]
+    assert 0.97 < stored @ load(SENTENCE_MODEL).embed(["Cats sleep a lot."])[0] < 0.99999

@@ -1,0 +1,196 @@
+import json
+import operator
+import os
+import random
+import shutil
+import subprocess
+import sys
+import threading
+import time
+
+import pytest
+
+from ingest.errors import StoreError, WireError
+from tests.support import ROOT, WIRE, Folder, contents, copy_of, environment, wire, wire_json
+from wire_server import Container, keys
+
+FILES = {"a.md": "# Policy\n\nThe parking fee is $5 a day.", "b.md": "# Staff FAQ\n\nThe parking fee is $9 a day."}
+WORKER = """
+import sys
+from wire_server import Container
+container = Container.open(sys.argv[1])
+container.status()
+print("ready", flush=True)
+while True:
+    for step in sys.argv[3:]:
+        if step == "ingest":
+            container.ingest(sys.argv[2], model="fast")
+        else:
+            print(container.write("Remember the umbrella.").entry_id, flush=True)
+"""
+
+
+def on_disk(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def with_note_and_verdict(folder):
+    folder.ingest(FILES, graph=True, description="Parking", tags=["site"])
+    folder.container.confirm(folder.container.edges()[0].id)
+    folder.container.write("Remember the umbrella.", links={"to": "docs/a.md", "type": "elaborates"})
+    return contents(folder.container)
+
+
+def test_export_and_import_carry_notes_verdicts_keys_and_settings(folder, tmp_path):
+    before = with_note_and_verdict(folder)
+    keys.create(folder.container.store, "reader", [], 5)
+    wire("export", tmp_path / "saved.json", "-c", folder.location)
+    assert wire_json("import", tmp_path / "saved.json", "-c", tmp_path / "new") == {
+        "notes": 1,
+        "verdicts": 1,
+        "keys": 1,
+        "paths": 1,
+    }
+    new = Container.open(tmp_path / "new")
+    new.ingest()
+    assert (contents(new), new.export()) == (before, folder.container.export())
+    assert set(new.restore(folder.container.export()).values()) == {0}
+    with pytest.raises(WireError, match="Nothing was changed"):
+        new.restore('{"wire_export": 2}')
+
+
+def test_re_embedding_keeps_notes_and_verdicts(folder):
+    before = with_note_and_verdict(folder)
+    assert folder.ingest(model="default", re_embed=True, graph=True).embedded == 3
+    assert contents(folder.container) == before
+
+
+def test_a_container_of_a_newer_format_is_refused_untouched(folder):
+    folder.ingest(FILES)
+    (folder.location / "manifest.json").write_text(json.dumps({"format_version": 2}))
+    before = on_disk(folder.location)
+    for command in (["status"], ["ingest", folder.path], ["remove", "--purge"], ["serve"], ["keys", "create", "x"]):
+        assert "Upgrade" in wire(*command, "-c", folder.location, code=1).stderr
+    assert on_disk(folder.location) == before
+
+
+def test_a_stored_container_of_format_1_opens_whole_and_takes_writes(tmp_path):
+    container = Container.open(shutil.copytree(ROOT / "fixtures" / "format-1", tmp_path / "container"))
+    found = container.search("what does it cost to leave a car?", source="docs")
+    assert (found.keyword_only, "parking fee" in found.matches[0].content) == (None, True)
+    assert [(edge.type, edge.basis) for edge in container.edges()] == [
+        ("contradicts", "confirmed"),
+        ("elaborates", "declared"),
+    ]
+    assert container.explore(entityType="bays", groupBy="level").rows[0].fields == {
+        "level": "upper",
+        "count": 2,
+        "sum_spaces": 30,
+    }
+    assert [key.name for key in keys.all_keys(container.store)] == ["reader"]
+    container.write("Another umbrella.")
+    assert [match.content for match in container.search("remember umbrella", limit=2).matches] == [
+        "Remember the umbrella.",
+        "Another umbrella.",
+    ]
+
+
+def test_purge_erases_the_text_from_disk(folder):
+    folder.relate(
+        {**FILES, "secret.md": "# Zqxjsecret\n\nThe Zqxjsecret is in [the policy](a.md).", "t.csv": "a,b\nzqxjsecret,1"}
+    )
+    folder.container.delete(folder.container.write("More on zqxjsecret.").entry_id)
+    assert any(b"qxjsecret" in data for data in on_disk(folder.location).values())
+    tables = set((folder.location / "tables").iterdir())
+    folder.container.remove("docs/secret.md", "docs/t.csv", purge=True)
+    assert not any(b"qxjsecret" in data for data in on_disk(folder.location).values())
+    assert not tables & set((folder.location / "tables").iterdir())  # nor can it linger compressed
+    assert (sorted(folder.found("parking")), len(folder.edges())) == (["a.md", "b.md"], 1)
+
+
+def unprivileged(command):
+    """Root can write anywhere, unless it gives that up."""
+    return ["setpriv", "--bounding-set=-dac_override", *command] if os.geteuid() == 0 else command
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs setpriv")
+def test_a_read_only_container_is_searchable_and_refuses_writes_clearly(folder):
+    folder.ingest(FILES)
+    folder.write({"c.md": "New."})
+    before = on_disk(folder.location)
+    subprocess.run(["chmod", "-R", "a-w", folder.location], check=True)
+    search, ingest = (
+        subprocess.run(unprivileged([*WIRE, *c, "-c", folder.location]), capture_output=True, text=True)
+        for c in (["search", "fee"], ["ingest"])
+    )
+    subprocess.run(["chmod", "-R", "u+w", folder.location], check=True)
+    assert ("parking fee" in search.stdout, ingest.returncode, "read-only" in ingest.stderr) == (True, 1, True)
+    assert on_disk(folder.location) == before
+
+
+def test_a_full_disk_gives_a_clear_error_and_loses_nothing(folder, tmp_path):
+    disk = tmp_path / "disk"
+    disk.mkdir()
+    if subprocess.run(["mount", "-t", "tmpfs", "-o", "size=8m", "tmpfs", disk], capture_output=True).returncode:
+        pytest.skip("needs the right to mount a small file system")
+    try:
+        before = with_note_and_verdict(folder)
+        container = copy_of(folder.container, disk / "container")
+        folder.write({f"{n}.md": os.urandom(40).hex(" ") * 5 for n in range(40)})
+        for spare in (0, 8192, 20_000):
+            (disk / "filler").write_bytes(b"")
+            (disk / "filler").write_bytes(bytes(shutil.disk_usage(disk).free - spare))
+            for attempt in (container.ingest, lambda: container.write("Lost?")):
+                with pytest.raises(StoreError, match="no space left"):
+                    attempt()
+            assert contents(container) == before
+        (disk / "filler").unlink()
+        assert container.ingest().added == 40
+    finally:
+        subprocess.run(["umount", "-l", disk], check=True)
+
+
+def test_thirty_kills_lose_no_note_and_the_next_ingest_equals_a_clean_one(folder, tmp_path):
+    draw, acknowledged = random.Random(11), []
+    folder.relate(FILES)
+    for kill in range(30):
+        folder.write(
+            {
+                f"{n}.md": f"# Guide {n}\n\nSee [the policy](a.md). Gate {n} closes at {kill % 9 + 1} pm."
+                for n in draw.sample(range(30), 6)
+            }
+        )
+        (folder.path / f"{draw.randrange(30)}.md").unlink(missing_ok=True)
+        steps = ["ingest", "write"] if kill % 3 else ["write"]
+        worker = subprocess.Popen(
+            [sys.executable, "-c", WORKER, folder.location, folder.path, *steps],
+            stdout=subprocess.PIPE,
+            text=True,
+            env=environment(),
+        )
+        assert worker.stdout.readline() == "ready\n"
+        time.sleep(draw.uniform(0, 2.5))
+        worker.kill()
+        acknowledged += worker.communicate()[0].split()
+        assert folder.container.store.read(operator.methodcaller("by_id", acknowledged)).keys() == set(acknowledged)
+        assert folder.found("parking fee", source="docs/a.md") == ["a.md"]
+    folder.relate()
+    clean = Folder(tmp_path, container="clean")
+    clean.container.restore(folder.container.export())
+    clean.relate()
+    assert acknowledged
+    assert contents(folder.container) == contents(clean.container)
+
+
+def test_a_reader_never_sees_old_and_new_text_of_a_source_mixed(folder):
+    def edition(number):
+        return {"a.md": "\n\n".join(f"# Part {part}\n\nEdition {number}" for part in range(5))}
+
+    folder.ingest(edition(0))
+    writer = threading.Thread(target=lambda: [folder.ingest(edition(number)) for number in range(1, 8)])
+    writer.start()
+    reader, seen = Container.open(folder.location), set()
+    while writer.is_alive():
+        seen.add(tuple(match.content.split()[-1] for match in reader.search("edition").matches))
+    assert len(seen) > 2
+    assert all(len(editions) == 5 and len(set(editions)) == 1 for editions in seen)
