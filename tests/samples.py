@@ -84,7 +84,7 @@ def mail(**attachments):
 
 
 PHRASE = "The walrus naps at noon"
-PAGE = f"<html><head><title>Zoo</title></head><body><nav>Menu</nav><h1>Zoo</h1><h2>Pool</h2><p>{PHRASE}.</p><footer>Cookies</footer></body></html>"
+PAGE = f"<title>Zoo</title><nav>Menu</nav><h1>Zoo</h1><h2>Pool</h2><p>{PHRASE}.</p><footer>Cookies</footer>"
 EPUB = {
     "META-INF/container.xml": '<container><rootfiles><rootfile full-path="book/all.opf"/></rootfiles></container>',
     "book/all.opf": (

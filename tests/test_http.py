@@ -126,9 +126,10 @@ def test_bad_and_oversized_bodies_get_clear_errors(server):
 def test_overload_is_shed_with_a_status_and_passes(server):
     slow = b"POST /tools/search HTTP/1.1\r\nHost: localhost\r\nx-api-key: sesame\r\nContent-Length: 9\r\n\r\n"
     with ExitStack() as held:
-        for _ in range(MOST_IN_FLIGHT + 5):
+        for _ in range(2 * MOST_IN_FLIGHT):
             held.enter_context(socket.create_connection((server.base_url.host, server.base_url.port))).sendall(slow)
-        shed = eventually(lambda: (reply := server.get("/status", headers=TOKEN)).status_code == 503 and reply)
+            if (shed := server.get("/status", headers=TOKEN)).status_code == 503:
+                break
         assert (shed.headers["Retry-After"], server.get("/healthz").status_code) == ("1", 200)
     eventually(lambda: server.get("/status", headers=TOKEN).is_success)
 

@@ -89,7 +89,7 @@ def test_a_stored_container_of_format_1_opens_whole_and_takes_writes(tmp_path):
     }
     assert [key.name for key in keys.all_keys(container.store)] == ["reader"]
     container.write("Another umbrella.")
-    assert [match.content for match in container.search("remember umbrella", limit=2).matches] == [
+    assert [match.content for match in container.search("remember umbrella", source="agent:mcp").matches] == [
         "Remember the umbrella.",
         "Another umbrella.",
     ]
