@@ -3,18 +3,18 @@
 import json
 import math
 import re
+import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from ingest.dates import leading_date
-from ingest.readers.grids import as_text
+from ingest.dates import in_utc, leading_date
+from ingest.readers.grids import EMPTY, as_text
 
-MOSTLY = 0.8  # of a column's cells must fit a type; the others keep their text and are left out of sums
-_EMPTY = {"", "-", "–", "—", "n/a", "na", "#n/a", "null", "none", "nan", "?", "\\n"}
+MOSTLY = 0.6  # of a column's cells must fit a type; the others keep their text and are left out of sums
 _TRUTHS = {"true": "true", "false": "false"}
 _DRESSED = re.compile(
-    r"([-+−(]?)\s*([$€£¥₹]|USD|EUR|GBP|CHF)?\s*([-−]?)([\d.,][\d.,'’\s]*?(?:[eE][-+]?\d{1,2})?)\s*([$€£¥₹%]|USD"
+    r"([-+−(]?)\s*([$€£¥₹]|USD|EUR|GBP|CHF)?\s*([-−]?)([\d.,][\d.,'’\s]*?(?:[eE][-+]\d{1,2})?)\s*([$€£¥₹%]|USD"
     r"|EUR|GBP|CHF)?\s*([-)]?)"
 )
 _GROUPED = {
@@ -26,6 +26,7 @@ _GROUPED = {
 }
 _MARKS = {"point": ".", "comma": ","}
 _TIME = re.compile(r"(?:[ T,]+(\d{1,2}):(\d\d)(?::(\d\d)(?:\.\d+)?)? ?([AaPp][Mm])? ?(Z|UTC|[-+]\d\d:?\d\d)?)?")
+_DATE_NAME = re.compile(r"date|day|datum|fecha|(?:ed|_at|_on)$", re.I)
 _CODE_NAME = re.compile(r"(?:^|[\W_])(?:zip|postcode|postal|phone|tel|fax|mobile|iban|isbn|version)(?:$|[\W_])", re.I)
 
 
@@ -55,8 +56,11 @@ def read_column(name: str, cells: list[Any], quoted: bool, decimal: str | None, 
             "list",
             [json.dumps(items) if (items := [as_text(i) for i in one if i is not None]) else None for one in lists],
         )
-    texts = [as_text(cell).strip() if not isinstance(cell, float) or math.isfinite(cell) else "" for cell in cells]
-    distinct = {text for text in set(texts) if text.lower() not in _EMPTY}
+    texts = [
+        as_text(cell).replace("\xa0", " ").strip() if not isinstance(cell, float) or math.isfinite(cell) else ""
+        for cell in cells
+    ]
+    distinct = {text for text in set(texts) if text.lower() not in EMPTY}
     native = {as_text(cell) for cell in cells if isinstance(cell, int | float) and not isinstance(cell, bool)}
     as_written = Column("text", [text or None for text in texts])
     if not distinct:
@@ -65,19 +69,40 @@ def read_column(name: str, cells: list[Any], quoted: bool, decimal: str | None, 
         return Column("boolean", [_TRUTHS.get(text.lower()) for text in texts])
     if dates := _best(name, texts, distinct, _date_readings(date_order), "date", "--date-order dmy or mdy"):
         return dates
-    codes = any(re.fullmatch(r"0\d+|\+?\d{16,}", text) for text in distinct - native) or (
-        _CODE_NAME.search(name) and distinct - native
-    )
+    currencies = {found[2] or found[5] for text in distinct if (found := _DRESSED.fullmatch(text))} - {None}
     if (
-        codes
-        or (quoted and not native)
-        or len({found[2] or found[5] for text in distinct if (found := _DRESSED.fullmatch(text))} - {None}) > 1
+        _are_codes(name, distinct, native)
+        or (quoted and not native and not _are_amounts(distinct))
+        or len(currencies) > 1
     ):
-        return as_written  # leading zeros, or several currencies that must not be summed
+        return as_written
     readings = {
         mark: (lambda text, mark=mark: text if text in native else _number(text, _MARKS[mark])) for mark in _MARKS
     }
     return _best(name, texts, distinct, readings, "number", "--decimal point or comma", decimal) or as_written  # type: ignore[arg-type]
+
+
+def _are_codes(name: str, texts: set[str], native: set[str]) -> bool:
+    """As numbers they would lose their zeros or digits, or two would become one, as clauses 1.1 and 1.10 do."""
+    written = texts - native
+    padded = any(re.fullmatch(r"0\d+|\+?\d{16,}", text) for text in written)
+    twins = any(re.fullmatch(r"\d+\.[1-9]0", text) and text[:-1] in written for text in written)
+    clauses = twins and all(re.fullmatch(r"\d{1,2}(?:\.[1-9]\d?)?", text) for text in written)
+    return (
+        padded
+        or clauses
+        or any(re.fullmatch(r"-?\d{19,}", text) for text in native)
+        or bool(written and is_code_name(name))
+    )
+
+
+def _are_amounts(texts: set[str]) -> bool:
+    """Programs quote prices to keep them exact. Quoted whole numbers are more often ids."""
+    return any("." in text for text in texts) and all(re.fullmatch(r"-?\d+(?:\.\d+)?", text) for text in texts)
+
+
+def is_code_name(name: str) -> bool:
+    return bool(_CODE_NAME.search(name))
 
 
 def _best(
@@ -100,7 +125,7 @@ def _best(
     values = results[preferred if preferred in tied else tied[0]]
     odd = [text for text in texts if text in distinct and text not in values]
     filled = sum(text in distinct for text in texts)
-    if len(odd) > (1 - MOSTLY) * filled + (filled > 3) * 0.5:
+    if len(odd) > (1 - MOSTLY) * filled:
         return None
     warning = ""
     if preferred not in tied and (
@@ -115,6 +140,15 @@ def _best(
             f"in column {name}, {len(odd)} cell(s) such as {odd[0][:40]!r} are no {kind}; comparisons and sums leave "
             "them out"
         )
+    elif (
+        kind == "number"
+        and _DATE_NAME.search(name)
+        and all(re.fullmatch(r"[2-5]\d{4}(?:\.\d+)?", v) for v in values.values())
+    ):
+        warning = (
+            f"column {name} looks like a spreadsheet's day numbers and was read as numbers; format it as dates and "
+            "export it again"
+        )
     whole = kind == "number" and all(re.fullmatch(r"-?\d{1,18}", value) for value in values.values())
     return Column(
         "integer" if whole else kind, [values.get(text, text if text in distinct else None) for text in texts], warning
@@ -124,12 +158,13 @@ def _best(
 def _number(text: str, mark: str) -> str | None:
     if text.isascii() and text.isdigit():
         return text
-    found = _DRESSED.fullmatch(text)
+    found = _DRESSED.fullmatch(unicodedata.normalize("NFKC", text))  # full-width digits, thin spaces
     if not found or (not found[4].isascii() and not re.fullmatch(r"[0-9.,'’\s]+", found[4])):
         return None
     if not _GROUPED[mark].fullmatch(found[4]) or (found[1] == "(") != (found[6] == ")"):
         return None
     digits = re.sub(rf"[^\deE+\-{mark}]", "", found[4]).replace(mark, ".").lower()
+    digits = re.sub(r"\.0+$", "", digits) or "0"  # exports write whole numbers as 3.0
     negative = found[1] in ("-", "−", "(") or found[3] or found[6]
     return f"{'-' if negative else ''}{'0' if digits.startswith('.') else ''}{digits}"
 
@@ -145,7 +180,9 @@ def _date_readings(order: str | None) -> dict[str, Callable[[str], str | None]]:
             if not time[1]:
                 return day.isoformat()
             hour = int(time[1]) % 12 + 12 * (time[4].lower() == "pm") if time[4] else int(time[1])
-            return f"{day.isoformat()}T{hour:02}:{time[2]}:{time[3] or '00'}{(time[5] or '').replace('UTC', 'Z')}"
+            return in_utc(
+                f"{day.isoformat()}T{hour:02}:{time[2]}:{time[3] or '00'}{(time[5] or '').replace('UTC', 'Z')}"
+            )
 
         return read
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from datetime import date
+from datetime import UTC, date, datetime
 from typing import NamedTuple
 
 MONTH_NAMES = "january february march april may june july august september october november december".split()
@@ -83,3 +83,12 @@ def _date(year: int, month: int, day: int) -> date | None:
         return date(year, month, day)
     except ValueError:
         return None
+
+
+def in_utc(moment: str) -> str:
+    """An ISO time that has an offset, moved to UTC, so that text order is time order. Anything else stays as it is."""
+    try:
+        parsed = datetime.fromisoformat(moment)
+        return parsed.astimezone(UTC).isoformat(timespec="seconds").replace("+00:00", "Z") if parsed.tzinfo else moment
+    except (ValueError, OverflowError):
+        return moment

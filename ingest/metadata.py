@@ -12,7 +12,7 @@ from ingest.markup import plain, shorten
 # In order of preference: when the text took its present form, before when it was begun.
 DATE_FIELDS = (
     *("last_updated", "updated", "last_modified", "modified", "revised", "effective", "effective_date"),
-    *("effective_from", "date", "published", "issued", "last_reviewed", "created"),
+    *("effective_from", "date", "report_date", "issue_date", "published", "issued", "last_reviewed", "created"),
 )
 _NOT_CURRENT = re.compile(
     r"\W*(?:part(?:ial)?ly )?(super[sc]e{1,2}ded|replaced|deprecated|obsoleted?|outdated|withdrawn|rejected"

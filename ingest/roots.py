@@ -1,5 +1,6 @@
 """The paths that a container follows, and the prefix that each gives its sources."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import count
@@ -7,7 +8,7 @@ from pathlib import Path
 
 from ingest.discovery import identity, is_pattern, printable, within
 from ingest.errors import BadRequestError, NotFoundError
-from ingest.store.manifest import Manifest, Root
+from ingest.store.manifest import Manifest, Reading, Root
 
 
 @dataclass(frozen=True)
@@ -35,12 +36,37 @@ def enrol(manifest: Manifest, paths: Sequence[Path], options: RootOptions) -> li
         if options.tags is not None:
             root.tags[inside] = [tag for tag in options.tags if tag]
         if options.excludes is not None:
-            root.excludes = [pattern for pattern in options.excludes if pattern]
+            others = [rule for rule in root.excludes if inside and not rule.lstrip("!").startswith(_anchor(inside))]
+            root.excludes = [*others, *(_under(inside, rule) for rule in options.excludes if rule)]
         if inside:
-            root.removed = [gone for gone in root.removed if not within(inside, gone) and not within(gone, inside)]
+            root.removed = [still for gone in root.removed for still in _removed_but(Path(root.path), gone, inside)]
         given = {"date_order": options.date_order, "decimal": options.decimal}
         root.reading = root.reading.model_copy(update={name: value for name, value in given.items() if value})
     return list(dict.fromkeys(root.prefix for root, _ in places if root in manifest.roots))
+
+
+def _anchor(folder: str) -> str:
+    return "/" + re.sub(r"([\[*?\\])", r"\\\1", folder) + "/"
+
+
+def _under(folder: str, rule: str) -> str:
+    """A pattern given for a folder inside a root, as the root's."""
+    pattern = rule.removeprefix("!")
+    anywhere = "" if "/" in pattern.rstrip("/") else "**/"
+    return rule.removesuffix(pattern) + _anchor(folder) + anywhere + pattern.lstrip("/") if folder else rule
+
+
+def _removed_but(root: Path, gone: str, wanted: str) -> list[str]:
+    """What stays removed of `gone` when `wanted` is asked for again."""
+    if within(gone, wanted):
+        return []
+    if not within(wanted, gone) or not (root / gone).is_dir():
+        return [gone]
+    return [
+        still
+        for child in sorted((root / gone).iterdir())
+        for still in _removed_but(root, f"{gone}/{child.name}", wanted)
+    ]
 
 
 def locate(manifest: Manifest, path: Path) -> tuple[Root, str] | None:
@@ -55,7 +81,7 @@ def _place(manifest: Manifest, given: Path) -> tuple[Root, str]:
     path = given.expanduser().resolve()
     found = locate(manifest, path)
     # A hidden folder is passed over in a walk, so one that is asked for by name becomes a root of its own.
-    if found and not (path.exists() and any(part.startswith(".") for part in found[1].split("/"))):
+    if found and (not found[1] or (path.exists() and not any(part.startswith(".") for part in found[1].split("/")))):
         return found
     if not path.exists():
         raise NotFoundError(f"{printable(str(given))} does not exist. Check the path.")
@@ -74,9 +100,8 @@ def _place(manifest: Manifest, given: Path) -> tuple[Root, str]:
         inside = Path(absorbed.path).relative_to(path).as_posix()
         root.tags |= {f"{inside}/{under}".rstrip("/"): tags for under, tags in absorbed.tags.items()}
         root.removed += [f"{inside}/{gone}" for gone in absorbed.removed]
-        root.excludes += [
-            f"/{inside}/{'' if '/' in rule.rstrip('/') else '**/'}{rule.lstrip('/')}" for rule in absorbed.excludes
-        ]
+        root.excludes += [_under(inside, rule) for rule in absorbed.excludes]
+        root.reading = absorbed.reading if root.reading == Reading() else root.reading
         manifest.roots.remove(absorbed)
     manifest.roots.append(root)
     return root, ""

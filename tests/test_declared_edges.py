@@ -21,6 +21,10 @@ def test_the_ways_that_authors_declare_a_successor(folder):
         "Status: Accepted. Supersedes ADR-0007.",
         "Title: New\nReplaces: 6, 7\n\nText.",
         "Obsoletes: ADR 7",
+        "These rules supersede ADR 7 for all teams.",
+        "Effective 1 May, this Memo No. 4 shall replace ADR 7.",
+        "ADR 7 is superseded by this record.",
+        "This memo supersedes the following:\n\n- ADR 7\n- the old poster",
         "| Status | Accepted |\n|---|---|\n| Supersedes | ADR 7 |",
         'This record replaces "Queue in Redis", which was slow.',
         "## Supersedes\n\n- [old][1]\n\n[1]: ./0007-redis.md",
@@ -30,9 +34,9 @@ def test_the_ways_that_authors_declare_a_successor(folder):
         for n, new in enumerate(declarations)
         for name, text in {"0007-redis.md": OLD, "0016-new.md": new}.items()
     }
-    assert supersessions(folder, files) == [
+    assert supersessions(folder, files) == sorted(
         ("document", f"{n}/0016-new.md", f"{n}/0007-redis.md") for n in range(len(declarations))
-    ]
+    )
 
 
 def test_the_ways_that_a_document_names_its_own_successor(folder):
@@ -61,6 +65,8 @@ def test_negations_templates_and_proposals_make_no_edge(folder):
         "Status: proposed | accepted | superseded by ADR 7",
         "```\nSupersedes: ADR 7\n```",
         "Status: Rejected\nSupersedes: ADR 7",
+        "This record supersedes ADR 7 if the board approves it.",
+        "In case of conflict, this record takes precedence over ADR 7.",
         "The new cache replaces 7 servers.",
     ]
     files = {f"00{20 + n}-x.md": text for n, text in enumerate(texts)}
@@ -77,6 +83,7 @@ def test_negations_templates_and_proposals_make_no_edge(folder):
             "statement",
             [False, False, True],
         ),
+        ("This section replaces the travel policy section on meals.", "section", [False, True, False]),
         ("This memo replaces the travel policy.", "document", [True, True, True]),
     ],
 )
@@ -85,6 +92,11 @@ def test_no_more_is_retired_than_was_named(folder, declaration, scope, flagged):
         (scope, "memo.md", "travel.md")
     ]
     assert [bool(entry.hints.superseded_by) for entry in folder.entries("travel.md")] == flagged
+
+
+def test_a_range_of_sections_retires_each(folder):
+    folder.relate({"memo.md": "This memo supersedes sections 2 to 4 of the travel policy.", "travel.md": POLICY})
+    assert [entry.hints.superseded_by[0].scope for entry in folder.entries("travel.md")] == ["section"] * 3
 
 
 def test_links_wikilinks_references_and_titles_are_elaborated_by_their_targets(folder):
@@ -141,6 +153,7 @@ def test_the_end_of_a_chain_comes_ahead_of_a_better_match_that_it_replaces(folde
         [(current.id, "document")],
     )
     assert (folder.found(query, limit=1), folder.found(query, source="docs/a.md")) == (["c.md"], ["a.md"])
+    assert folder.found(query, source=["docs/a.md", "docs/b.md"]) == ["b.md", "a.md"]
     walk = folder.container.navigate(old.id, depth=2, direction="incoming").entries
     assert [entry.provenance.source for entry in walk] == ["docs/b.md", "docs/c.md"]
 

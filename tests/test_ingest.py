@@ -225,3 +225,13 @@ def test_title_date_and_status_come_from_what_the_author_wrote(folder, name, tex
     folder.ingest({name: text})
     assert about.items() <= folder.rows("Document")[0].items()
     assert folder.entries(name)[0].provenance.status == about.get("status")
+
+
+def test_what_is_said_of_a_subfolder_leaves_the_rest_alone(folder):
+    folder.ingest(dict.fromkeys(["p.md", "r.md", "sub/q.md", "sub/r.md", "sub/s.md"], "Text."), exclude="p.md")
+    folder.container.ingest(folder.path / "sub", exclude="/r.md", graph=False)
+    assert folder.container.remove("docs/sub") == ["docs/sub/q.md", "docs/sub/s.md"]
+    folder.container.ingest(folder.path / "sub/q.md", graph=False)
+    assert [row.id for row in folder.container.explore(mode="list").rows] == ["docs/r.md", "docs/sub/q.md"]
+    with pytest.raises(NotFoundError, match="does not exist"):
+        folder.container.ingest(folder.path / "typo.md")

@@ -70,6 +70,7 @@ def shop(tmp_path_factory):
             + CLEAN.replace("\n012", "\n\n,,,\n012")
             + "Total,,,1217.25\n\nEnd of report\n",
         ),
+        ("a.csv", "Member,,Account,\n" + CLEAN),
         ("a.tsv", CLEAN.replace(",", "\t").replace("2024-01-31", "31 Jan 2024").replace("1234.5", "1 234.5")),
         (
             "a.xlsx",
@@ -199,3 +200,23 @@ def test_a_big_table_is_searchable_but_neither_drowns_documents_nor_waits_for_th
     best = shop.container.search("order 2417").matches[0]
     assert shop.container.explore(id=best.id).rows[0].fields == ORDERS[2417]
     assert shop.relate() == []
+
+
+@pytest.mark.parametrize("odd", ["B,absent,sick,excused", "\nB,Cy,N/A,none", "\nB,,,3"])
+def test_an_odd_row_does_not_start_another_table(odd):
+    assert [row[0] for row in table_of("a.csv", f"n,x,y,z\nA,1,2,3\n{odd}\nC,4,5,6\nD,7,8,9\n")[1]] == list("ABCD")
+
+
+def test_codes_stay_as_written_and_times_compare_across_zones(folder):
+    rows = "clause,sku,at,k\n1.1,1E5,2024-01-01T23:00:00-05:00,EU\n1.10,12E4,2024-01-02T01:00:00Z,eu\n"
+    folder.ingest(
+        {"a.csv": rows, "b.json": '[{"id": 12345678901234567891, "marks": [9, 10]}, {"id": 1, "marks": [100]}]'}
+    )
+    folder.container.write("Big.", metadata={"n": 10**30})
+    late = folder.rows("a", filters={"field": "at", "operator": "gt", "value": "2024-01-02T03:00:00+01:00"})
+    assert late == [{"clause": "1.1", "sku": "1E5", "at": "2024-01-02T04:00:00Z", "k": "EU"}]
+    assert folder.rows("a", filters=[{"field": "clause", "value": "1.10"}, {"field": "k", "value": "EU"}]) == []
+    assert [row["id"] for row in folder.rows("b", filters={"field": "marks", "operator": "lt", "value": 50})] == [
+        "12345678901234567891"
+    ]
+    assert folder.container.explore().files["ingested"] == 3

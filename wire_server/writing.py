@@ -48,7 +48,10 @@ def _link(snapshot: Snapshot, to: str, kind: str, note_name: str) -> NoteLink:
     entry, whole = find_entry(snapshot, to)
     if entry.source == note_name:
         raise BadRequestError("links: a note cannot link to itself. Send the id of another passage.")
-    return NoteLink.model_validate({"to": entry.id, "type": kind, "whole": whole})
+    # A source of one passage is that passage, and the link should then outlive an edit of it.
+    return NoteLink.model_validate(
+        {"to": entry.id, "type": kind, "whole": whole or snapshot.sources[entry.source].entries == 1}
+    )
 
 
 def delete_note(store: Store, entry_id: str) -> None:

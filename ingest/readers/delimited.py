@@ -17,6 +17,7 @@ SAMPLE_ROWS = 200
 def read(data: bytes) -> Document:
     document = Document()
     text = decode(data, document.warnings)
+    text = re.sub(r"\A\s*```\w*(\n.*)\n```\s*\Z", r"\1", text, flags=re.S)  # as copied out of a chat
     csv.field_size_limit(max(len(text), 1))
     announced = re.match(r"\"?sep=(.)\"?[;,\t]*\n", text, re.I)  # Excel's own hint
     text = "\n" + text[announced.end() :] if announced else text

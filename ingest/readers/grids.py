@@ -10,6 +10,8 @@ from ingest.document import Block, Document, Table
 Line = tuple[int, list[Any]]  # a row's number and its cells
 MOST_COLUMNS = 2000
 _VALUE_LIKE = re.compile(r"[-+(]?[$€£]?\s?\d[\d.,:/ '-]*\s?[%€)]?")
+EMPTY = {"", "-", "–", "—", "n/a", "na", "null", "none", "nan", "?", "\\n"}
+EMPTY |= {"#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"}  # a spreadsheet's errors
 _TOTAL = re.compile(r"(?:grand |sub-?)?totals?:?|sum:?", re.I)
 
 
@@ -22,6 +24,8 @@ def add_grid(
     for notes, rows in _parts([line for line in lines if _filled(line[1])]):
         if len(rows) > 2 and _is_total(rows[-1][1]):  # summing it with the rows would double every total
             notes = [*notes, rows.pop()]
+        if len(rows) > 3 and _is_units(rows[1][1], rows[2][1]):
+            notes = [*notes, rows.pop(1)]
         place = {"sheet": sheet} if sheet else {}
         if len(rows) < 2:
             notes, rows = sorted([*notes, *rows]), []
@@ -58,9 +62,9 @@ def _is_value(cell: Any) -> bool:
 
 
 def _is_header(cells: list[Any]) -> bool:
-    """Words, or years as column names."""
+    """Words, or years or months as column names."""
     filled = [cells[at] for at in _filled(cells)]
-    years = [cell for cell in filled if re.fullmatch(r"(?:19|20)\d\d", as_text(cell))]
+    years = [cell for cell in filled if re.fullmatch(r"(?:19|20)\d\d(?:-\d\d)?", as_text(cell))]
     values = sum(map(_is_value, filled))
     return values == 0 or (values == len(years) > 1 and len(set(years)) == len(years)) or values <= len(filled) / 4
 
@@ -69,7 +73,7 @@ def _parts(lines: list[Line]) -> Iterator[tuple[list[Line], list[Line]]]:
     """Each table with the loose rows around it. After an empty row, only a new header starts a new table."""
     runs: list[list[Line]] = []
     for line in lines:
-        if not runs or line[0] > runs[-1][-1][0] + 1 or _words_under_values(line[1], runs[-1][-1][1]) > 2:
+        if not runs or line[0] > runs[-1][-1][0] + 1:
             runs.append([])
         runs[-1].append(line)
     widths = Counter(len(_filled(cells)) for _, cells in lines[:2000])
@@ -95,11 +99,17 @@ def _parts(lines: list[Line]) -> Iterator[tuple[list[Line], list[Line]]]:
 
 
 def _opens_table(cells: list[Any], below: list[Line], usual: int, later: bool) -> bool:
-    """Wide enough to be a header, as against a title or an `Exported:, 2024-01-05` line above one."""
+    """Wide enough to be a header, unlike a title, an `Exported:, 2024-01-05` line, or labels for groups of columns."""
     width = len(_filled(cells))
     widest = max((len(_filled(other)) for _, other in below), default=0 if later else usual)
     label = width == 2 < widest and (as_text(cells[_filled(cells)[0]]).endswith(":") or not _is_header(cells))
-    return width >= min(2, usual) and width >= widest / 2 and not label
+    under, further = ([*(row for _, row in below), [], []][at] for at in (0, 1))
+    grouping = (
+        len(_filled(under)) > width
+        and not any(_is_value(under[at]) for at in _filled(under))
+        and not _is_header(further)
+    )
+    return width >= min(2, usual) and width >= widest / 2 and not label and not grouping
 
 
 def _is_new_table(run: list[Line], rows: list[Line], titled: bool) -> bool:
@@ -107,21 +117,15 @@ def _is_new_table(run: list[Line], rows: list[Line], titled: bool) -> bool:
         return False
     if run[0][1] == rows[0][1]:
         return titled  # else it is the same header again, at a page break
-    wide = len(_filled(run[0][1])) > 1 and not any(map(_is_value, (run[0][1][at] for at in _filled(run[0][1]))))
-    other_shape = all(_filled(cells) == _filled(run[0][1]) for _, cells in run) and _filled(run[0][1]) not in [
-        _filled(c) for _, c in rows[:50]
-    ]
-    return titled or (wide and _words_under_values(run[0][1], rows[-1][1]) > 0) or other_shape
-
-
-def _words_under_values(cells: list[Any], above: list[Any]) -> int:
-    """How many different words stand where the row above has numbers or dates, as in the header of a stacked table."""
-    words = (
-        cell
-        for cell, over in zip(cells, above, strict=False)
-        if cell and isinstance(cell, str) and cell[0].isalpha() and over not in ("", None) and _is_value(over)
+    header, filled = run[0][1], _filled(run[0][1])
+    # A header is all words, and names columns that hold values: in the new table, and not just in the one above.
+    heads_values = any(_is_value(run[1][1][at]) for at in _filled(run[1][1]) if at in filled)
+    over_values = [at for at in _filled(rows[-1][1]) if _is_value(rows[-1][1][at])]
+    all_words = not any(_is_value(header[at]) or as_text(header[at]).lower() in EMPTY for at in filled)
+    elsewhere = not set(filled) <= {at for _, cells in rows[:50] for at in _filled(cells)}
+    return titled or (
+        all_words and len(filled) > 1 and (elsewhere or (heads_values and not set(over_values).isdisjoint(filled)))
     )
-    return len(set(words))
 
 
 def _fits_under(cells: list[Any], rows: list[Line]) -> bool:
@@ -131,6 +135,17 @@ def _fits_under(cells: list[Any], rows: list[Line]) -> bool:
     return len(_filled(cells)) > 1 or (_is_value(cells[at]) and _is_value(above))
 
 
+def _is_units(cells: list[Any], below: list[Any]) -> bool:
+    """A second header row, such as `-, kg, (EUR)`."""
+    texts = [as_text(cell) for cell in cells]
+    over_words = [text for text, under in zip(texts, below, strict=False) if not _is_value(under)]
+    return (
+        not any(re.search(r"\d", text) or len(text) > 12 for text in texts)
+        and set(over_words) <= {"", "-"}
+        and any(map(_is_value, below))
+    )
+
+
 def _is_total(cells: list[Any]) -> bool:
     first, *rest = (cells[at] for at in _filled(cells))
     return bool(_TOTAL.fullmatch(as_text(first)) and rest) and all(map(_is_value, rest))
@@ -138,8 +153,13 @@ def _is_total(cells: list[Any]) -> bool:
 
 def _columns(rows: list[Line], warnings: list[str]) -> tuple[list[str], list[Line]]:
     header, body = rows[0][1], [line for line in rows[1:] if line[1] != rows[0][1]]
-    if not _is_header(header) and all(
-        _is_value(a) == _is_value(b) for a, b in zip(header, rows[1][1], strict=False) if a != "" != b
+    lone_year = [as_text(c) for c in (*header, *rows[1][1]) if re.fullmatch(r"(?:19|20)\d\d", as_text(c))] == [
+        as_text(header[-1])
+    ]
+    if (
+        not _is_header(header)
+        and not lone_year
+        and all(_is_value(a) == _is_value(b) for a, b in zip(header, rows[1][1], strict=False) if a != "" != b)
     ):
         warnings.append(f"row {rows[0][0]} looks like data, so the columns are numbered; add a header row to name them")
         header, body = [], rows

@@ -88,8 +88,16 @@ def _blocks(text: str, markdown: str, number: int) -> list[Block]:
     # pdfium scrambles the ligatures of right-to-left scripts, so there it is no yardstick.
     needed = KEPT_WORDS if len(_RIGHT_TO_LEFT.findall(text)) < len(text) / 4 else 0.3
     if wanted and (wanted & held).total() >= needed * wanted.total():
-        return converted_blocks(markdown, {"page": number})
+        return converted_blocks(_mended(markdown, text), {"page": number})
     return [replace(block, line=None, place={"page": number}) for block in blocks_of(text, guess_headings=False)]
+
+
+def _mended(markdown: str, text: str) -> str:
+    """On a sparse page it takes sentences for headings, and it runs header lines and numbered items together."""
+    markdown = re.sub(r"^#+ ((?:\S+ ){3,}\S+\.)$", r"\1", markdown, flags=re.M)
+    for opening in set(re.findall(r"^(?:[A-Z][\w-]*(?: [\w-]+)?:(?= )|\d{1,2}\. \w+)", text, re.M)):
+        markdown = re.sub(rf"(?m)^([^|#\n].*?\S) ((?:\*\*)?{re.escape(opening)})", r"\1\n\2", markdown, count=1)
+    return markdown
 
 
 def _recognised(page: Any) -> str:

@@ -18,10 +18,15 @@ Chunks = Callable[[Source], list[Entry]]
 NOT_IN_FORCE = ("draft", "proposed", "rejected", "withdrawn", "deferred", "abandoned")
 _PART = r"(?:sections?|clauses?|chapters?|parts?|articles?|paragraphs?|(?:regulation|rule|item)s?(?= \d)|appendix|§)"
 _NUMBERED_PART = re.compile(
-    rf"{_PART} ?((?:\d+(?:\.\d+)*|(?-i:[A-Z]\b))(?:(?:,? and |, )\d+(?:\.\d+)*)*)(?: \(([^)]+)\))?", re.I
+    rf"{_PART} ?((?:\d+(?:\.\d+)*|(?-i:[A-Z]\b))(?:(?:,? and |, | to | ?[-–] ?)\d+(?:\.\d+)*)*)(?: \(([^)]+)\))?", re.I
 )
 _NAMED_PART = re.compile(
     rf"(?:the )?(.+?) {_PART} (?:of|in)\b|{_PART} (?:on |about |headed |titled )?(.+?) (?:of|in)\b", re.I
+)
+_LIMITED = re.compile(
+    rf"\W*(?:{DOCUMENT} )?(?:only |for (?!all |every)|regarding |concerning |where |with respect|as far as"
+    r"|in so far|except )",
+    re.I,
 )
 _WHOLE_WORDS = stems(
     "all whole entire entirety full old older previous prior earlier former existing current new both issued "
@@ -88,7 +93,10 @@ def _supersedes(newer: End, older: End, origin: Source, section: Sequence[Entry]
 
 def _retired_by_itself(resolved: Resolved, origin: Source, chunks: Chunks) -> Iterator[Edge]:
     reference, old, target = resolved
-    if not reference.partial:
+    if _LIMITED.match(target.after):
+        if statement := _statement(chunks(old), _aspect(target.after), "", reference.quote):
+            yield _supersedes(whole(target.source), statement, origin, statement=True)
+    elif not reference.partial:
         yield _supersedes(whole(target.source), whole(old, reference.quote), origin)
     elif old == origin:
         here = next(entry for entry in chunks(old) if entry.id == reference.entry_id)
@@ -99,18 +107,15 @@ def _retired_by_itself(resolved: Resolved, origin: Source, chunks: Chunks) -> It
 def _retired_by_successor(resolved: Resolved, origin: Source, chunks: Chunks) -> Iterator[Edge]:
     reference, new, (old, before, after, anchor) = resolved
     declaration = whole(new, reference.quote if new == origin else "")
-    numbered = _NUMBERED_PART.search(before) or _NUMBERED_PART.match(after.lstrip("'’s,\"” ("))
-    named = _NAMED_PART.search(before)
-    limited = re.match(
-        rf"\W*(?:{DOCUMENT} )?(?:only |for |regarding |concerning |where |with respect|as far as|in so far|except )",
-        after,
-        re.I,
-    )
+    following = re.sub(r"^(?:['’]s)?[,\"” (]*", "", after)
+    numbered = _NUMBERED_PART.search(before) or _NUMBERED_PART.match(following)
+    named = _NAMED_PART.search(before) or _NAMED_PART.match(f"{following} of")
+    limited = _LIMITED.match(after)
     aspect = _aspect(before) or (_aspect(after) if limited else [])
-    if not (numbered or anchor or aspect or reference.partial):
+    if not (numbered or named or anchor or aspect or reference.partial):
         yield _supersedes(declaration, whole(old, "" if new == origin else reference.quote), origin)
         return
-    numbers = re.findall(r"\d+(?:\.\d+)*|\b[A-Z]\b", numbered[1]) if numbered else []
+    numbers = _numbers(numbered[1]) if numbered else []
     names = [anchor, (numbered[2] or "") if numbered else (named[1] or named[2]) if named else ""]
     if sections := _sections(chunks(old), numbers, names):
         for section in sections:
@@ -119,8 +124,17 @@ def _retired_by_successor(resolved: Resolved, origin: Source, chunks: Chunks) ->
         not before.strip() or numbered or re.search(r"\b(?:in|of|from|under)\W+(?:(?:the|our)\W+)?$", before) or limited
     ):
         here = next((entry for entry in chunks(new) if entry.id == reference.entry_id), None)
-        if here and (statement := _statement(chunks(old), aspect, here, reference.quote)):
+        if here and (statement := _statement(chunks(old), aspect, here.text, reference.quote)):
             yield _supersedes(End(here.id, new.name, reference.quote), statement, origin, statement=True)
+
+
+def _numbers(listed: str) -> list[str]:
+    """Of "1 to 3 and 5": 1, 2, 3 and 5."""
+    ranges = re.findall(r"(?<![\d.])(\d{1,3})(?: to | ?[-–] ?)(\d{1,3})(?![\d.])", listed)
+    return [
+        *re.findall(r"\d+(?:\.\d+)*|\b[A-Z]\b", listed),
+        *(str(n) for first, last in ranges for n in range(int(first), int(last))),
+    ]
 
 
 def _aspect(words: str) -> list[str]:
@@ -147,11 +161,12 @@ def _sections(entries: list[Entry], numbers: list[str], names: list[str]) -> lis
     return list(found.values())
 
 
-def _statement(old: list[Entry], aspect: list[str], declaring: Entry, declaration: str) -> End | None:
+def _statement(old: list[Entry], aspect: list[str], declaring: str, declaration: str) -> End | None:
     """The old sentence that is most about the named topic and the passage that replaces it."""
     places = [(entry, entry.text[span.start : span.end]) for entry in old for span in entry.statements]
-    passage = stems(" ".join(declaring.text.split()).replace(declaration, ""))
+    places = [(entry, text) for entry, text in places if " ".join(text.split()) != declaration]
+    passage = stems(" ".join(declaring.split()).replace(declaration, ""))
     query = [*aspect, *aspect, *sorted(passage)]
     scores = bm25([keywords(f"{' '.join(entry.headings[1:][-1:])} {text}") for entry, text in places], query)
     entry, text = max(zip(scores, places, strict=True), key=lambda scored: scored[0])[1] if places else (None, "")
-    return End(entry.id, entry.source, text) if entry and len(stems(text) & set(query)) > 1 else None
+    return End(entry.id, entry.source, text) if entry and len(stems(text) & set(query)) > bool(passage) else None

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from ingest.markup import LINK, WIKILINK, plain
@@ -25,7 +25,8 @@ class Reference:
 
 _SUPERSEDE = r"super[sc]e{1,2}d?"
 _ACTIVE = re.compile(
-    rf"\b(?:{_SUPERSEDE}es|replaces|obsoletes|overrides|revokes|rescinds|deprecates|takes (?:precedence over"
+    rf"\b(?:{_SUPERSEDE}es?|replaces|(?:(?<=s )|(?<=shall ))(?:replace|override)|obsoletes|overrides|revokes"
+    r"|rescinds|deprecates|takes (?:precedence over"
     r"|the place of)"
     r"|is (?:the|a) (?:successor to|replacement for))\b(?!-)",
     re.I,
@@ -39,20 +40,29 @@ _PASSIVE = re.compile(
 )
 _ANY_FORM = re.compile(rf"{_SUPERSEDE}e|replace|obsolet|overrid", re.I)
 _UNREAL = re.compile(
-    r"\b(?:not|never|nothing|neither|nor|no|if|when|once|unless|whether|would|could|should|may|might|must|will|can|e\.g"
+    r"\b(?:not|never|nothing|neither|nor|no(?!\.)|if|when|once|unless|whether|would|could|should|(?-i:may)|might"
+    r"|must|will|can|e\.g"
     r"|example|write|mark|marked|set)\b|n['’]t\b|[\"“`]$",
     re.I,
 )
 _FILLER = (
-    r"(?:\b(?:status|note|warning|important|update|accepted|approved|final|active|and|now|also|hereby|fully|is|are"
+    r"(?:\b(?:status|note|warning|important|update|accepted|approved|final|active|and|now|also|hereby|shall"
+    r"|fully|is|are"
     r"|was|has|have|been|since|it)\b|[\W\d_])*"
 )
 _PARTLY = re.compile(r"\b(?:in part|partly|partially)\b", re.I)
 _SELF = re.compile(
-    rf"(?:^|\W)(?:this|these|the present)(?: (?:[\w-]+ ){{0,3}}?(?:{DOCUMENT}|(?-i:[A-Z]{{2,5}}))\b(?:.* and"
+    rf"(?:^|\W)(?:this|these|the present)(?: (?:[\w-]+ ){{0,3}}?(?:{DOCUMENT}|(?-i:[A-Z]{{2,5}}))\b(?: no\.)?(?:.* and"
     rf"|,.*,)?)?{_FILLER}$",
     re.I,
 )
+_CONDITIONAL = re.compile(r"\b(?:if|once|unless|when|subject to|provided)\b", re.I)
+_LIMITED = re.compile(
+    r"\W*(?:for (?!the avoidance)|in (?:the )?(?:case|event) of|where |regarding |with respect|as regards"
+    r"|to the extent)",
+    re.I,
+)
+_THIS_ONE = re.compile(rf"this (?:[\w-]+ ){{0,2}}{DOCUMENT}", re.I)
 _LOCAL = re.compile(r"\W*(?:this|these|the following|the above)\b", re.I)
 _CLAUSE_END = re.compile(
     r";|,? (?:which|but|because|see|and (?:is|was|takes|applies|comes|will)|with effect|effective|as of)\b|, not "
@@ -95,6 +105,7 @@ def _unnest(item: object) -> str:
 
 def _in_text(entry: Entry, definitions: dict[str, str]) -> Iterator[Reference]:
     before = ""
+    listing: Reference | None = None  # of "This memo supersedes the following:"
     for span in entry.statements:
         quote = " ".join(entry.text[span.start : span.end].split())
         text = _with_inline_links(quote, definitions)
@@ -102,6 +113,10 @@ def _in_text(entry: Entry, definitions: dict[str, str]) -> Iterator[Reference]:
         declared = (
             [Reference(heading, entry.id, quote, text)] if heading else list(_declarations(text, entry.id, before))
         )
+        if listing and re.search(r"(?:^|\n) *(?:[-*+•]|\d+[.)]) +$", entry.text[: span.start]):
+            declared = [replace(listing, quote=f"{listing.quote} {quote}", target=text.rstrip(".;,"))]
+        else:
+            listing = next((one for one in declared if one.target.endswith(":")), None)
         yield from declared
         # "Does not supersede ADR 23" is no pointer to ADR 23 either.
         if not declared and not (_ANY_FORM.search(text) and _UNREAL.search(text)) and not _DEFINITION.match(quote):
@@ -131,7 +146,17 @@ def _declarations(text: str, entry_id: str, sentence_before: str) -> Iterator[Re
             or re.match(r"no(?:ne|thing)?\b", target, re.I)
         ):
             continue
-        partial = bool(_PARTLY.search(text))
+        if _CONDITIONAL.search(plain(LINK.sub("", target))) and not target.istitle():
+            continue
+        if relation == "superseded_by" and _THIS_ONE.fullmatch(target):
+            yield Reference("supersedes", entry_id, text, re.sub(r" (?:is|are|ha\w+ been)(?: \w+)? *$", "", subject))
+            continue
+        partial = bool(_PARTLY.search(text) or _LIMITED.match(subject))
+        subject = (
+            re.sub(r"(?i)\bthis (?:section|clause|chapter)\b", "this document", subject)
+            if relation == "supersedes"
+            else subject
+        )
         subject = _PARTLY.sub("", subject)
         # "It" is the document only if the verb, or the sentence before, says so.
         vague = re.search(r"\b(?:it|this|these) +(?:\w+ +)?$", subject, re.I) and not re.match("super", verb[0], re.I)

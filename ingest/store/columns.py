@@ -1,5 +1,6 @@
 """Entities as typed Arrow columns, filtered, ordered and grouped a column at a time."""
 
+import functools
 import json
 import math
 from collections.abc import Sequence
@@ -9,7 +10,7 @@ from typing import Any, Self
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ingest.dates import first_date
+from ingest.dates import first_date, in_utc
 from ingest.errors import BadRequestError
 from ingest.markup import shorten
 from ingest.store.rows import Row
@@ -89,19 +90,23 @@ class Columns:
         places = pc.index_in(pa.array(ids, pa.string()), value_set=self.table["id"].combine_chunks())
         return replace(self, table=self.table.take(places.drop_null()))
 
-    def where(self, given: str, operator: str, value: Any) -> Self:
+    def where(self, *conditions: tuple[str, str, Any]) -> Self:
+        """Each is a field, an operator and a value. All are put to the same rows, so that their order cannot matter."""
+        masks = [self._mask(*condition) for condition in conditions]
+        return replace(self, table=self.table.filter(functools.reduce(pc.and_, masks))) if masks else self
+
+    def _mask(self, given: str, operator: str, value: Any) -> Any:
         if given in ("id", "source") and given not in self.types:
-            mask = _test(self.table[given], "text", given, operator, value)
-        else:
-            field = self.field(given)
-            column, kind, raw = self.table[self._name(field)], self.types[field], self._raw(field)
-            odd = (
-                raw is not None
-                and operator in ("eq", "neq")
-                and pc.any(pc.and_(pc.equal(raw, str(value)), column.is_null())).as_py()
-            )
-            mask = _test(raw, "text", field, operator, value) if odd else _test(column, kind, field, operator, value)
-        return replace(self, table=self.table.filter(mask))
+            return _test(self.table[given], "text", given, operator, value)
+        field = self.field(given)
+        column, raw = self.table[self._name(field)], self._raw(field)
+        if (
+            raw is not None
+            and operator in ("eq", "neq")
+            and pc.any(pc.and_(pc.equal(raw, str(value)), column.is_null())).as_py()
+        ):
+            return _test(raw, "text", field, operator, value)  # a cell like TBD among numbers
+        return _test(column, self.types[field], field, operator, value)
 
     def ordered(self, given: str, descending: bool) -> Self:
         """Stable, with empty cells last."""
@@ -193,7 +198,12 @@ def _test(column: Any, kind: str, field: str, operator: str, value: Any) -> Any:
         return pc.fill_null(pc.equal(pc.list_value_length(column), 0), True) if kind == "list" else column.is_null()
     if kind == "list":
         column = column.combine_chunks()
-        holders = pc.list_parent_indices(column).filter(_test(pc.list_flatten(column), "text", field, operator, value))
+        members = pc.list_flatten(column)
+        held = "number" if pc.all(pc.match_substring_regex(members, _CANONICAL["number"])).as_py() else "text"
+        tested = _test(
+            _typed(members, held), held, field, "eq" if (held, operator) == ("number", "contains") else operator, value
+        )
+        holders = pc.list_parent_indices(column).filter(tested)
         return pc.is_in(pa.array(range(len(column)), pa.int64()), holders.cast(pa.int64()))
     if operator == "in":
         values = [_value(item, kind, field) for item in _as_list(value)]
@@ -201,8 +211,10 @@ def _test(column: Any, kind: str, field: str, operator: str, value: Any) -> Any:
             return pc.is_in(
                 pc.utf8_slice_codeunits(column, 0, min(map(len, values), default=10)), pa.array(values, pa.string())
             )
-        if kind == "text" and not pc.all(pc.is_in(pa.array(values, pa.string()), column.unique())).as_py():
-            column, values = pc.utf8_lower(column), [item.lower() for item in values]
+        if kind == "text":
+            wanted = pa.array(values, pa.string())
+            absent = wanted.filter(pc.invert(pc.is_in(wanted, column.unique())))
+            return pc.or_(pc.is_in(column, wanted), pc.is_in(pc.utf8_lower(column), pc.utf8_lower(absent)))
         if kind == "integer":
             values = [item for item in values if isinstance(item, int)]
         return pc.is_in(column, pa.array(values, column.type))
@@ -242,7 +254,7 @@ def _value(value: Any, kind: str, field: str) -> Any:
             return _TRUTHS[text.lower()]
         if kind == "date":
             iso = text[:4].isdigit() and text[4:5] in ("", "-") and (len(text) < 10 or first_date(text[:10]))
-            if day := (text.replace(" ", "T").removesuffix("Z") if iso else first_date(text)):
+            if day := (in_utc(text.replace(" ", "T")).removesuffix("Z") if iso else first_date(text)):
                 return day
         if kind == "text":
             return text

@@ -10,6 +10,7 @@ from typing import Any
 
 import pyarrow.compute as pc
 
+from ingest.cells import is_code_name
 from ingest.errors import NotFoundError
 from ingest.keywords import fold, keywords, query_keywords, stems
 from ingest.markup import shorten
@@ -116,7 +117,7 @@ def _documents(snapshot: Snapshot) -> Columns:
         "date": ("date", [source.date or None for source in sources]),
         "status": (
             "text",
-            [source.status or str(source.fields.get("status") or "").lower() or None for source in sources],
+            [source.status or _stated_status(source) for source in sources],
         ),
         "tags": ("list", [source.tags for source in sources]),
         "chunks": ("integer", [source.chunks for source in sources]),
@@ -125,13 +126,18 @@ def _documents(snapshot: Snapshot) -> Columns:
     own = [source.fields for source in sources]
     names = Counter(name for found in own for name in found if name.lower() not in fields)
     fields |= {
-        name: _front_matter([found.get(name) for found in own])
+        name: _front_matter(name, [found.get(name) for found in own])
         for name, _ in names.most_common(MOST_FRONT_MATTER_FIELDS)
     }
     return Columns.of([source.name for source in sources], [source.name for source in sources], fields)
 
 
-def _front_matter(cells: list[Any]) -> tuple[str, list[Any]]:
+def _stated_status(source: Source) -> str | None:
+    """Of "Accepted. Supersedes ADR 7.", what comes before the full stop."""
+    return re.split(r"[.(;,]", str(source.fields.get("status") or ""))[0].strip().lower() or None
+
+
+def _front_matter(name: str, cells: list[Any]) -> tuple[str, list[Any]]:
     def text(cell: Any) -> str:
         return shorten(cell if isinstance(cell, str) else json.dumps(cell, ensure_ascii=False), 1000)
 
@@ -141,9 +147,13 @@ def _front_matter(cells: list[Any]) -> tuple[str, list[Any]]:
         return "list", [
             None if c is None else [text(item) for item in (c if isinstance(c, list) else [c])] for c in cells
         ]
-    if kind := {frozenset([bool]): "boolean", frozenset([int]): "integer"}.get(frozenset(classes)):
-        return kind, cells
-    if filled and all(re.fullmatch(r"-?(?:0|[1-9]\d{0,14})(?:\.\d+)?", str(cell)) for cell in filled):
+    if classes == {bool} or (classes == {int} and max(map(abs, filled)) < 2**63):
+        return "boolean" if bool in classes else "integer", cells
+    if (
+        filled
+        and not is_code_name(name)
+        and all(re.fullmatch(r"-?(?:0|[1-9]\d{0,14})(?:\.\d+)?", str(cell)) for cell in filled)
+    ):
         return "number", [None if cell is None else float(cell) for cell in cells]
     dates = filled and all(re.match(r"\d{4}-\d\d-\d\d", str(cell)) for cell in filled)
     return "date" if dates else "text", [None if cell is None else text(cell) for cell in cells]

@@ -48,9 +48,10 @@ def explore(snapshot: Snapshot, arguments: ExploreArguments) -> ExploreResult:
         return _get(snapshot, kinds, arguments, arguments.id)
     if mode == "text" and not arguments.query:
         raise arguments.refusal("Mode text needs query: the keywords to look for.")
-    everywhere = arguments.query and not (
-        arguments.filters or arguments.order_by or arguments.group_by or arguments.fields
+    of_one_type = (
+        arguments.filters or arguments.order_by or arguments.group_by or set(arguments.fields) - {"id", "source"}
     )
+    everywhere = arguments.query and not of_one_type
     order = [kinds["Term"], kinds["Document"], *(k for k in kinds.values() if k.table), kinds["Relationship"]]
     return _rows(snapshot, [kind] if kind else order if everywhere else [kinds["Document"]], arguments)
 
@@ -83,7 +84,7 @@ def _rows(snapshot: Snapshot, kinds: list[Kind], arguments: ExploreArguments) ->
 def _selected(
     snapshot: Snapshot, kind: Kind, arguments: ExploreArguments, sources: set[str] | None
 ) -> tuple[Columns, list[str]]:
-    columns = kind.load()
+    columns = kind.load().where(*((one.field, one.operator, one.value) for one in arguments.filters))
     if arguments.query:
         columns = columns.in_order_of(kind.find(columns, arguments.query))
     if sources is not None and kind.name == "Relationship":
@@ -91,11 +92,9 @@ def _selected(
             "id", [link.edge.id for name in sources for link in graph_of(snapshot).links_of_source(name)]
         )
     elif sources is not None and kind.name == "Term":
-        columns = columns.where("sources", "in", sorted(sources))
+        columns = columns.where(("sources", "in", sorted(sources)))
     elif sources is not None:
         columns = columns.among("source", sorted(sources))
-    for condition in arguments.filters:
-        columns = columns.where(condition.field, condition.operator, condition.value)
     fields = _fields(columns, arguments.fields)
     if arguments.group_by:
         if "source" in arguments.group_by and "source" not in columns.types:

@@ -80,7 +80,7 @@ def current_first(
         if candidate.id in placed:
             return
         placed.add(candidate.id)
-        for edge, last in graph.successions(candidate.id, candidate.source):
+        for edge, last in graph.successions(candidate.id, candidate.source, sources):
             if sources is None or last.from_source in sources:
                 newer = replacement(edge, last)
                 shown[last.id] = newer.id

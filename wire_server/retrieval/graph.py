@@ -1,6 +1,7 @@
 """The standing edges, by the entries that they touch."""
 
 from collections import Counter, defaultdict
+from collections.abc import Collection
 from typing import NamedTuple
 
 from ingest.store.rows import Edge
@@ -49,14 +50,22 @@ class Graph:
     def links_of_source(self, source: str) -> list[Link]:
         return self._in_source.get(source, [])
 
-    def successions(self, entry_id: str, source: str) -> list[Succession]:
-        """What replaces this entry now. Sources that supersede each other in a circle retire nothing."""
+    def successions(self, entry_id: str, source: str, among: Collection[str] | None = None) -> list[Succession]:
+        """What replaces this entry now, or as far as these sources go.
+
+        Sources that supersede each other in a circle retire nothing.
+        """
         found = {}
         for edge in self._retiring(entry_id, source):
             waiting, seen = [edge], {edge.id}
             while waiting:
                 last = waiting.pop()
                 later = [e for e in self._retiring(last.from_id, last.from_source) if _replaces(e, last)]
+                later = [
+                    newer
+                    for newer in later
+                    if among is None or last.from_source not in among or newer.from_source in among
+                ]
                 if not later and last.from_id != entry_id:
                     found[last.from_id, edge.scope, edge.to_quote if edge.scope == "statement" else ""] = Succession(
                         edge, last

@@ -1,5 +1,6 @@
 """Ordering the entries for a query: vectors and keywords, fused by score, then phrases and neighbours."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Collection
 from concurrent.futures import ThreadPoolExecutor
@@ -19,11 +20,13 @@ SENTENCE_WEIGHT = 0.5
 PARAPHRASED = 0.65  # below this coverage sentences are scored; above it the words find the place better
 PHRASE_WEIGHT = 1.0
 NEIGHBOUR_PULL = 0.4
+TITLE_COST = 0.4
 RESCORED = 30
 IDENTIFIER_BONUS = 1.0
 RARE = 3  # an identifier that more passages hold is a topic, not an address
 ROW_DECAY = 0.8  # for each further row of one table, so that no table drowns the documents
 
+_DATE_LINE = re.compile(r"\W*(?:date|updated|last updated)\W*:.{0,30}", re.I)
 _threads = ThreadPoolExecutor(8, thread_name_prefix="keywords")
 
 
@@ -173,6 +176,19 @@ def add_sentence_scores(head: list[Candidate], similarities: dict[str, Floats]) 
     best = {entry_id: max(float(cosines.max()), 0.0) for entry_id, cosines in similarities.items()}
     for candidate in head if best else ():  # code and records have no sentences, and must not lose by it
         candidate.parts["sentence"] = SENTENCE_WEIGHT * best.get(candidate.id, median(best.values()))
+
+
+def lower_title_pages(head: list[Candidate], entries: dict[str, Entry]) -> None:
+    """A title with only a date under it matches its document's every topic, and answers nothing."""
+    for candidate in head:
+        entry = entries[candidate.id]
+        if (
+            not entry.index
+            and entry.headings
+            and "identifier" not in candidate.parts
+            and _DATE_LINE.fullmatch(entry.body)
+        ):
+            candidate.parts["titleOnly"] = -TITLE_COST * candidate.score
 
 
 def add_reranker_scores(head: list[Candidate], logits: list[float]) -> None:

@@ -86,6 +86,7 @@ def search(snapshot: Snapshot, arguments: SearchArguments, encoders: Encoders, r
     ranking.add_phrase_scores(head, indexed, arguments.query)
     ranking.add_sentence_scores(head, similarities)
     ranking.add_neighbour_scores(head, entries)
+    ranking.lower_title_pages(head, entries)
     if rerank and head:
         _rerank(query, head, entries)
     ranked = hop(best_first(ranked), graph, sources)

@@ -48,7 +48,7 @@ def select_sources(
     chosen = {
         source.name
         for source in ([sources[name] for names in found.values() for name in names] if patterns else sources.values())
-        if wanted <= {tag.lower() for tag in source.tags}
+        if wanted <= {tag.lstrip("#").lower() for tag in source.tags}
         and (not (since or before) or (source.date and (since or "") <= source.date < (before or "~")))
     }
     if not chosen and not notes:

@@ -55,7 +55,7 @@ function picture(centre, nodes, href) {
   const sides = [[], []];
   const side = (node) => (MUTUAL.includes(node.type) ? Number(sides[1].length < sides[0].length) : Number(node.outgoing));
   for (const node of nodes) sides[side(node)].push(node);
-  const most = Math.ceil(MOST_NODES / 2);
+  const most = Math.max(Math.ceil(nodes.length / 2), 4);
   for (const [full, other] of [sides, [...sides].reverse()]) other.push(...full.splice(most));
   const height = Math.max(sides[0].length, sides[1].length, 2) * ROW + 16;
   const middle = (WIDTH - BOX_WIDTH) / 2;

@@ -5,7 +5,7 @@ const MOST_PROBLEMS = 200;
 const STAGES = { files: "files to read", vectors: "passages to embed", relationships: "sources to relate" };
 
 function figure(number, label, view, parameters) {
-  const content = [h("strong", {}, number.toLocaleString("en")), label];
+  const content = [h("strong", {}, number.toLocaleString("en")), number === 1 ? label.replace(/s\b/g, "") : label];
   return h("li", { class: "card" }, view ? link(view, parameters, content) : h("span", {}, content));
 }
 

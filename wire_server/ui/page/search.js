@@ -1,6 +1,7 @@
-import { address, badge, count, flags, h, link, locator, marked, request, searchForm } from "./parts.js";
+import { address, badge, count, flags, h, link, locator, marked, request, searchForm, unlinked } from "./parts.js";
 
 const LIMIT = 10;
+const HEADINGS = /^(#{1,6} .*\n+|.*\n[=~^*#-]{3,}\n+)+(?=\S)/; // the card's own heading says them
 const SMALL_WORDS = new Set("a an and are as at be by can do does for from how i in is it my of on or our the to we what when where which who why with".split(" "));
 const root = (word) => word.toLowerCase().normalize("NFD").replace(/\p{M}/gu, "").replace(/(?<=\p{L}{3})(ing|ed|es|s|e)$/u, "");
 
@@ -14,7 +15,7 @@ function card(match, roots) {
     h("div", { class: "bar" }, h("h2", {}, link("source", { id: match.id }, about.sectionHeader ?? about.source)), flags(match), match.excerpt && badge("plain", "Excerpt")),
     h("p", { class: "quiet" }, [about.source, locator(about), about.documentDate, `score ${match.score}`].filter(Boolean).join(" · "),
       edges > 0 && [" · ", link("graph", { id: match.id }, count(edges, "edge"))]),
-    h("p", { class: "passage" }, marked(match.content.replace(/^(#{1,6} .*\n+)+(?=\S)/, ""), (word) => roots.has(root(word)))),
+    h("p", { class: "passage" }, marked(unlinked(match.content.replace(HEADINGS, "")), (word) => roots.has(root(word)))),
     newer,
     about.copies && h("p", { class: "quiet" }, `Also in ${about.copies.join(", ")}`));
 }
