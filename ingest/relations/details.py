@@ -14,7 +14,6 @@ from ingest.terms import defined_terms
 LEAST_SENTENCES = 3
 NAMED_COSINE = 0.45  # between the mention and the section as a whole, where it has most of the heading's words
 HINTED_COSINE = 0.56  # where the heading is one word
-ALLUDED_COSINE = 0.66  # where it has other words for it
 RESTATED_COSINE = 0.75  # a sentence this close to one of the section's says the same, or the opposite
 
 
@@ -42,12 +41,11 @@ def detail_edges(
     ):
         return
     named = any(len(words & claim.words) >= max(0.6 * len(words), 2) for words in topics)
-    alluded = cosine >= ALLUDED_COSINE and claim.words & stems(detail.text)
-    if (
-        (named and cosine >= NAMED_COSINE)
-        or (alluded and claim.finite)
-        or (cosine >= HINTED_COSINE and any(w <= claim.words for w in topics))
-    ):
-        span = detail.statements[int((detail_vectors @ claim_vector).argmax())]
-        start = End(detail.id, detail.source, detail.text[span.start : span.end])
+    hinted = cosine >= HINTED_COSINE and any(words <= claim.words for words in topics)
+    span = detail.statements[int((detail_vectors @ claim_vector).argmax())]
+    start = End(detail.id, detail.source, detail.text[span.start : span.end])
+    sentences = all(
+        side.quote.rstrip("*_ )").endswith((".", "!")) for side in (start, claim.end)
+    )  # not bare list items
+    if sentences and (hinted or (named and cosine >= NAMED_COSINE)):
         yield make_edge("elaborates", start, claim.end, finder="claims", confidence=min(cosine + 0.1, 0.85))

@@ -8,7 +8,7 @@ from pathlib import Path
 import boto3
 
 from tests.benchmarks.common import docs_of, median_ms, report, timed
-from tests.outside.services import Seaweed, ray_cluster
+from tests.outside.services import RAY_SETTINGS, Seaweed, ray_cluster
 from tests.support import RawClient, contents, wire
 from wire_server import Container
 from wire_server.evaluation.sets import load_set
@@ -18,9 +18,7 @@ def main(folder, work):
     docs, questions = docs_of(folder, work), [question.question for question in load_set(folder, work).questions][:100]
     plain = timed(lambda: wire("ingest", docs, "-c", work / "plain"))
     with ray_cluster() as (address, _):
-        on_ray = timed(
-            lambda: wire("ingest", docs, "--ray", address, "-c", work / "ray", RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER=0)
-        )
+        on_ray = timed(lambda: wire("ingest", docs, "--ray", address, "-c", work / "ray", **RAY_SETTINGS))
     same = contents(Container.open(work / "plain")) == contents(Container.open(work / "ray"))
     report("ray", plain_s=plain, ray_s=on_ray, same=same)
 

@@ -1,6 +1,7 @@
 """A SeaweedFS and a Ray cluster, started on loopback and stopped again."""
 
 import os
+import secrets
 import signal
 import socket
 import subprocess
@@ -13,6 +14,9 @@ import boto3
 from botocore.exceptions import BotoCoreError, ClientError
 
 from tests.support import environment, eventually
+
+# For the nodes and their driver: a token of their own.
+RAY_SETTINGS = {"RAY_AUTH_MODE": "token", "RAY_AUTH_TOKEN": secrets.token_hex()}
 
 
 def free_ports(count):
@@ -89,7 +93,7 @@ class Seaweed:
 def ray_cluster():
     """Two nodes of one core each. Yields the address, and the nodes' processes."""
     [port] = free_ports(1)
-    address = f"127.0.0.1:{port}"
+    address = f"127.0.0.2:{port}"  # Ray swaps 127.0.0.1 for the outward address
     start = [
         sys.executable,
         "-m",
@@ -97,7 +101,7 @@ def ray_cluster():
         "start",
         "--block",
         "--num-cpus=1",
-        "--node-ip-address=127.0.0.1",
+        "--node-ip-address=127.0.0.2",
         "--object-store-memory=300000000",
         "--disable-usage-stats",
     ]
@@ -110,15 +114,7 @@ def ray_cluster():
             )
         ):
             log = Path(folder, f"node{number}.log")
-            nodes.append(
-                background(
-                    [*start, *role],
-                    log,
-                    RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER=0,
-                    RAY_USAGE_STATS_ENABLED=0,
-                    PYTHONUNBUFFERED=1,
-                )
-            )
+            nodes.append(background([*start, *role], log, PYTHONUNBUFFERED=1, **RAY_SETTINGS))
             running.callback(end, nodes[-1])
             eventually(lambda log=log: "Ray runtime started" in log.read_text() or nodes[-1].poll() is not None)
             assert nodes[-1].poll() is None, log.read_text()

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.outside.services import ray_cluster
+from tests.outside.services import RAY_SETTINGS, ray_cluster
 from tests.support import HANDBOOK, WIRE, contents, descendants, environment, eventually, wire_json
 from wire_server import Container
 
@@ -29,7 +29,7 @@ def embedding_worker(nodes):
 def test_two_nodes_give_the_same_container_even_when_a_worker_is_killed(handbook, tmp_path):
     with ray_cluster() as (address, nodes):
         command = [*WIRE, "ingest", HANDBOOK / "docs", "--ray", address, "-c", tmp_path / "on-ray"]
-        driver = subprocess.Popen(command, env=environment(RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER=0))
+        driver = subprocess.Popen(command, env=environment(**RAY_SETTINGS))
         try:
             os.kill(eventually(lambda: embedding_worker(nodes)), signal.SIGKILL)
             assert driver.wait(600) == 0
@@ -50,6 +50,6 @@ def test_local_starts_a_cluster_and_one_bad_file_fails_alone(folder):
         "-c",
         folder.location,
         code=3,
-        RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER=0,
+        **RAY_SETTINGS,
     )
     assert (report["added"], report["embedded"], len(report["failed"])) == (2, 2, 1)

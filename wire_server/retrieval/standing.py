@@ -79,12 +79,16 @@ def _widest(supersessions: list[Edge]) -> list[Edge]:
     documents = {frozenset((e.from_source, e.to_source)) for e in edges if e.scope == "document"}
     retired = {e.to_source for e in edges if e.scope == "document"}
     sections = {(e.from_source, entry_id) for e in edges for entry_id in e.to_ids}
+    marked = {(e.from_source, e.to_source) for e in edges if e.scope == "section" and e.owner == e.to_source}
 
     def covered(edge: Edge) -> bool:
         if edge.basis == "inferred" and edge.to_source in retired:
             return True
         in_section = edge.scope == "statement" and (edge.from_source, edge.to_id) in sections
-        return in_section or frozenset((edge.from_source, edge.to_source)) in documents
+        guessed = (
+            edge.scope == "statement" and edge.finder == "reference" and (edge.from_source, edge.to_source) in marked
+        )
+        return in_section or guessed or frozenset((edge.from_source, edge.to_source)) in documents
 
     return [edge for edge in edges if edge.scope == "document" or not covered(edge)]
 
