@@ -14,7 +14,7 @@ from pathlib import Path
 from ingest.errors import NotFoundError, WireError
 from ingest.processes import end_with_parent, spawn
 from wire_server.cli.building import tell_changes
-from wire_server.cli.common import log_progress
+from wire_server.cli.common import log_progress, open_container
 from wire_server.container import Container
 
 RESTART_SECONDS = 5
@@ -56,7 +56,7 @@ def _ingest_for_ever(location: str, model: str, graph: str, *paths: str) -> None
     if hasattr(os, "nice"):
         os.nice(19)
     tell = tell_changes(as_json=False, error=True)
-    Container.open(location).ingest(paths, model=model or None, graph=bool(graph), progress=log_progress(), watch=tell)
+    open_container(location).ingest(paths, model=model or None, graph=bool(graph), progress=log_progress(), watch=tell)
 
 
 if __name__ == "__main__":

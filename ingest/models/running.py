@@ -48,7 +48,8 @@ class Model:
         device = torch_device() if bulk else None
         self._runner: ConvertedRunner | OriginalRunner
         if self.card.converted and device is None:
-            threads = 1 if bulk else min(cores(), MOST_QUERY_THREADS)  # bulk work runs one text on each core
+            # Bulk work runs one text on each core. A query leaves half of them to the keyword search beside it.
+            threads = 1 if bulk else min(max(cores() // 2, 1), MOST_QUERY_THREADS)
             self._runner = ConvertedRunner(folder, self.card.max_tokens, threads)
         else:
             self._runner = OriginalRunner(load_original(download(name)[0], name.kind, device or "cpu"))

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 INDEX_FROM = 8192  # vectors; fewer are searched exactly, in memory
+IN_MEMORY = 4096  # rows
 PROBED_VECTORS = 8192  # about this many are compared in a search of the index, whatever its size
 PARTITION_SIZE = 512
 
@@ -56,6 +57,19 @@ class Snapshot:
     def rows(self, table: str, columns: Sequence[str] | None = None, where: Where | None = None) -> list[Row]:
         return list(self.arrow(table, columns, where).to_pylist())
 
+    def _with_ids(self, table: str, columns: Sequence[str], ids: Collection[str]) -> list[Row]:
+        """A search asks several times, and each query costs milliseconds, so a small table is kept in memory."""
+        if not ids or not 0 < self.manifest.rows(table) <= IN_MEMORY:
+            return self.rows(table, columns, {"id": ids})
+
+        def load() -> tuple[pa.Table, dict[str, int]]:
+            whole = self.arrow(table).combine_chunks()
+            return whole, {entry_id: at for at, entry_id in enumerate(whole["id"].to_pylist())}
+
+        whole, places = self.derived(f"all {table}", [table], load)
+        wanted = pa.array([places[entry_id] for entry_id in set(ids) if entry_id in places], pa.int64())
+        return list(whole.select(list(columns)).take(wanted).to_pylist())
+
     def column(self, table: str, name: str, where: Where | None = None) -> list[Any]:
         return list(self.arrow(table, [name], where)[name].to_pylist())
 
@@ -89,18 +103,25 @@ class Snapshot:
         return sorted(found, key=lambda entry: (entry.source, entry.index))
 
     def by_id(self, ids: Collection[str]) -> dict[str, Entry]:
-        found = {entry.id: entry for entry in self.entries({"id": ids}, ["chunks"])}
-        return found | {entry.id: entry for entry in self.entries({"id": set(ids) - found.keys()}, ["records"])}
+        found: dict[str, Entry] = {}
+        for table in KEYWORD_TABLES:
+            rows = self._with_ids(table, ENTRY_COLUMNS[table], set(ids) - found.keys())
+            found |= {row["id"]: Entry.from_row(row) for row in rows}
+        return found
 
     def keywords_of(self, ids: Collection[str]) -> dict[str, str]:
         """The words that the entries are indexed by, in their order."""
-        rows = (row for table in KEYWORD_TABLES for row in self.rows(table, ["id", "keywords"], {"id": ids}))
-        return {row["id"]: row["keywords"] for row in rows}
+        found: dict[str, str] = {}
+        for table in KEYWORD_TABLES:
+            found |= {
+                row["id"]: row["keywords"] for row in self._with_ids(table, ["id", "keywords"], set(ids) - found.keys())
+            }
+        return found
 
     def sentence_vectors(self, entries: Collection[Entry]) -> dict[str, Floats]:
         """A row for each of an entry's statements, where the relating stage has reached it."""
         counts = {entry.id: count for entry in entries if (count := len(entry.statements))}
-        rows = self.rows("sentences", ["id", "vectors"], {"id": counts.keys()})
+        rows = self._with_ids("sentences", ["id", "vectors"], counts.keys())
         return {row["id"]: unpack(row["vectors"], counts[row["id"]]) for row in rows}
 
     def matching(
