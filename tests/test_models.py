@@ -43,29 +43,17 @@ def test_without_model_or_network_search_goes_by_keyword_and_says_why(folder, of
     assert (reply["keywordOnly"], len(reply["matches"]), "all-MiniLM-L6-v2" in reply["note"]) == (True, 1, True)
 
 
-def test_a_truncated_model_is_built_again(folder, tmp_path, monkeypatch):
+def test_a_truncated_and_half_downloaded_model_is_fetched_and_built_again(folder, tmp_path, monkeypatch):
     folder.ingest({"a.md": "Cats sleep a lot."})
-    home = home_of(SENTENCE_MODEL)
+    original, converted = download(SENTENCE_MODEL)[0], home_of(SENTENCE_MODEL)
+    hub_copy = shutil.copytree(original.parent.parent, tmp_path / "hub" / original.parent.parent.name)
+    (hub_copy / "snapshots" / original.name / "model.safetensors").write_bytes(b"cut")
     monkeypatch.setenv("WIRE_MODEL_CACHE", str(tmp_path / "models"))
-    shutil.copytree(home, home_of(SENTENCE_MODEL))
-    weights = cached(SENTENCE_MODEL)[0] / "model.onnx.data"
-    weights.write_bytes(weights.read_bytes()[:1000])
+    shutil.copytree(converted, home_of(SENTENCE_MODEL))
+    (cached(SENTENCE_MODEL)[0] / "model.onnx.data").write_bytes(b"cut")
     assert cached(SENTENCE_MODEL) is None
-    assert "keywordOnly" not in wire_json("search", "feline", "-c", folder.location)
+    assert "keywordOnly" not in wire_json("search", "feline", "-c", folder.location, HF_HUB_CACHE=tmp_path / "hub")
     assert cached(SENTENCE_MODEL)[1].converted
-
-
-def test_a_half_downloaded_model_is_fetched_again(folder, tmp_path):
-    original = download(SENTENCE_MODEL)[0]
-    copy = tmp_path / "hub" / original.parent.parent.name
-    shutil.copytree(original.parent.parent, copy)
-    (copy / "snapshots" / original.name / "model.safetensors").write_bytes(b"cut")
-    folder.write({"a.md": "Cats sleep a lot."})
-    caches = {"WIRE_MODEL_CACHE": tmp_path / "models", "HF_HUB_CACHE": tmp_path / "hub"}
-    assert (
-        wire_json("ingest", folder.path, "-c", folder.location, "--model", "fast", "--no-graph", **caches)["embedded"]
-        == 1
-    )
 
 
 def test_a_model_folder_run_by_sentence_transformers_agrees_with_the_converted_one(folder, tmp_path):

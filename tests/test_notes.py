@@ -78,3 +78,11 @@ def test_a_write_does_not_wait_for_a_running_ingest(folder):
 
     folder.ingest(progress=progress, graph=True)
     assert (len(written), folder.container.status().sources, folder.container.status().pending) == (1, 81, {})
+
+
+def test_a_link_to_a_note_outlives_that_notes_update(folder):
+    folder.ingest({"policy.md": POLICY})
+    old = folder.container.write("Lunch is at noon.")
+    folder.container.write("Lunch is cancelled.", links={"to": old.entry_id, "type": "supersedes"})
+    updated = folder.container.write("Lunch is at noon!", id=old.entry_id)
+    assert [(edge.type, edge.to.id) for edge in folder.container.edges()] == [("supersedes", updated.entry_id)]

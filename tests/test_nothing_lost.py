@@ -17,8 +17,8 @@ from wire_server import Container, keys
 FILES = {"a.md": "# Policy\n\nThe parking fee is $5 a day.", "b.md": "# Staff FAQ\n\nThe parking fee is $9 a day."}
 WORKER = """
 import sys
-from wire_server import Container
-container = Container.open(sys.argv[1])
+from wire_server.cli.common import open_container
+container = open_container(sys.argv[1])
 container.status()
 print("ready", flush=True)
 while True:
@@ -169,7 +169,7 @@ def test_thirty_kills_lose_no_note_and_the_next_ingest_equals_a_clean_one(folder
             env=environment(),
         )
         assert worker.stdout.readline() == "ready\n"
-        time.sleep(draw.uniform(0, 2.5))
+        time.sleep(draw.uniform(0, 2))
         worker.kill()
         acknowledged += worker.communicate()[0].split()
         assert folder.container.store.read(operator.methodcaller("by_id", acknowledged)).keys() == set(acknowledged)

@@ -48,10 +48,9 @@ def _link(snapshot: Snapshot, to: str, kind: str, note_name: str) -> NoteLink:
     entry, whole = find_entry(snapshot, to)
     if entry.source == note_name:
         raise BadRequestError("links: a note cannot link to itself. Send the id of another passage.")
-    # A source of one passage is that passage, and the link should then outlive an edit of it.
-    return NoteLink.model_validate(
-        {"to": entry.id, "type": kind, "whole": whole or snapshot.sources[entry.source].entries == 1}
-    )
+    target = snapshot.sources[entry.source]
+    whole = whole or (not target.root and target.entries == 1)  # a link to a short note outlives its updates
+    return NoteLink.model_validate({"to": entry.id, "type": kind, "whole": whole})
 
 
 def delete_note(store: Store, entry_id: str) -> None:

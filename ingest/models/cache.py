@@ -1,5 +1,6 @@
 """The folder of converted models: finding one, checking it, and having it built."""
 
+import functools
 import json
 import os
 import re
@@ -65,6 +66,12 @@ def home_of(model: ModelName) -> Path:
 
 
 def checksum(path: Path) -> int:
+    status = path.stat()
+    return _checksum(path, status.st_size, status.st_ctime_ns)
+
+
+@functools.lru_cache(maxsize=64)
+def _checksum(path: Path, size: int, changed: int) -> int:
     value = 0
     with path.open("rb") as file:
         while piece := file.read(1 << 20):

@@ -136,7 +136,7 @@ def _note_links(snapshot: Snapshot, note: Source, chunks: list[Entry]) -> Iterat
         target = snapshot.source_of(link["to"])
         entry = snapshot.by_id([target.first_id if link["whole"] else link["to"]]) if target else {}
         for other in entry.values():
-            quote = target.title if target and link["whole"] else other.body
+            quote = target.title if target and target.titled and link["whole"] else other.body
             start, end = End(note.first_id, note.name, chunks[0].body), End(other.id, other.source, quote)
             retired = link["type"] == "supersedes"
             yield make_edge(

@@ -21,7 +21,7 @@ T = TypeVar("T")
 
 INDEX_FROM = 8192  # vectors; fewer are searched exactly, in memory
 IN_MEMORY = 4096  # rows
-PROBED_VECTORS = 8192  # about this many are compared in a search of the index, whatever its size
+PROBED_VECTORS = 12_288  # about this many are compared in a search of the index, whatever its size
 PARTITION_SIZE = 512
 
 
@@ -169,6 +169,7 @@ class Snapshot:
     def _probe(self, target: Floats, limit: int, where: Where) -> list[Row]:
         query = self._table("vectors").search(target).distance_type("cosine").limit(limit)
         query = query.minimum_nprobes(PROBED_VECTORS // PARTITION_SIZE).maximum_nprobes(0)
+        query = query.refine_factor(1)  # the index's rounded vectors find the candidates, and the real ones order them
         query = query.select(["id", "source", "key", "_distance"])
         rows = (query.where(condition(where)) if where else query).to_list()
         return _best_first([{"score": 1 - row.pop("_distance"), **row} for row in rows])

@@ -27,7 +27,7 @@ RARE = 3  # an identifier that more passages hold is a topic, not an address
 ROW_DECAY = 0.8  # for each further row of one table, so that no table drowns the documents
 
 _DATE_LINE = re.compile(r"\W*(?:date|updated|last updated)\W*:.{0,30}", re.I)
-_threads = ThreadPoolExecutor(8, thread_name_prefix="keywords")
+helpers = ThreadPoolExecutor(8)  # for what can run while the query is being embedded
 
 
 @dataclass
@@ -45,7 +45,7 @@ class Candidate:
 
 
 def best_first(candidates: Collection[Candidate]) -> list[Candidate]:
-    return sorted(candidates, key=lambda candidate: (-round(candidate.score, 6), candidate.source, candidate.id))
+    return sorted(candidates, key=lambda candidate: (-candidate.score, candidate.source, candidate.id))
 
 
 def rank(
@@ -58,7 +58,7 @@ def rank(
     """`embed` runs while the keyword index is being asked."""
     where = None if sources is None else {"source": sources}
     size = max(POOL, wanted)
-    asked = _threads.submit(_by_keyword, snapshot, words, where, size)
+    asked = helpers.submit(_by_keyword, snapshot, words, where, size)
     vector = embed()
     dense = (
         [] if vector is None else _distinct(lambda limit: next(snapshot.nearest(vector[None], limit, sources)), size)
@@ -69,7 +69,8 @@ def rank(
 
     def add(rows: list[Row], part: str, share: float, scale: Callable[[float], float]) -> None:
         for row in rows:
-            candidate = found.setdefault(row["key"], Candidate(row["id"], row["source"], row["key"]))
+            if (candidate := found.get(row["key"])) is None:
+                candidate = found[row["key"]] = Candidate(row["id"], row["source"], row["key"])
             candidate.copies[row["id"]] = row["source"]
             candidate.parts.setdefault(part, share * scale(row["score"]))
             if part == "vector" and candidate.cosine is None:
@@ -81,7 +82,9 @@ def rank(
     for rows in holders:  # the less else the query says, the more it is a look-up
         add(rows, "identifier", IDENTIFIER_BONUS * min(_exact_share(words), 1.0), lambda score: 1.0)
     _stand_in_for_vectors(snapshot, found.values(), weight, {row["key"] for row in records})
-    return best_first(_thinned(found.values(), {row["key"] for row in records}, snapshot))
+    if snapshot.manifest.rows("records"):
+        _thin(found.values(), {row["key"] for row in records}, snapshot)
+    return best_first(found.values())
 
 
 def _by_keyword(
@@ -143,16 +146,14 @@ def _stand_in_for_vectors(
         unseen[entry_id].parts["keyword"] /= 1 - weight
 
 
-def _thinned(candidates: Collection[Candidate], records: set[str], snapshot: Snapshot) -> list[Candidate]:
+def _thin(candidates: Collection[Candidate], records: set[str], snapshot: Snapshot) -> None:
     seen: Counter[str] = Counter()
-    ranked = best_first(candidates)
-    for candidate in ranked:
+    for candidate in best_first(candidates):
         source = snapshot.sources[candidate.source]
         if candidate.key in records or source.records > source.chunks:
             if cost := candidate.score * (1 - ROW_DECAY ** seen[candidate.source]):
                 candidate.parts["sameTable"] = -abs(cost)
             seen[candidate.source] += 1
-    return ranked
 
 
 def add_phrase_scores(head: list[Candidate], indexed: dict[str, str], query: str) -> None:

@@ -2,7 +2,6 @@
 
 import functools
 import math
-from collections.abc import Collection
 from dataclasses import dataclass, field
 from itertools import islice
 
@@ -55,15 +54,11 @@ class Query:
             self.notes.append(f"This answer goes by keyword. {error}")
             return None
 
-    def similarities(self, snapshot: Snapshot, entries: Collection[Entry]) -> dict[str, Floats]:
-        """The cosine with each of the entries' sentences, where the relating stage has embedded them."""
-        if self.vector is None or not self.manifest.scores_sentences:
-            return {}
+    def sentence_vector(self) -> Floats | None:
         try:
-            vector = self.encoders.get(SENTENCE_MODEL).embed_query(self.text)
+            return self.encoders.get(SENTENCE_MODEL).embed_query(self.text) if self.manifest.scores_sentences else None
         except ModelError:
-            return {}
-        return {entry_id: (rows * vector).sum(axis=1) for entry_id, rows in snapshot.sentence_vectors(entries).items()}
+            return None
 
 
 def search(snapshot: Snapshot, arguments: SearchArguments, encoders: Encoders, rerank: bool = False) -> SearchResult:
@@ -76,13 +71,14 @@ def search(snapshot: Snapshot, arguments: SearchArguments, encoders: Encoders, r
     def best_of(source: str) -> str | None:
         return next((found.id for found in rank(snapshot, query.words, lambda: query.vector, {source}, 1)), None)
 
+    sentence_vector = ranking.helpers.submit(query.sentence_vector)
     ranked = rank(snapshot, query.words, lambda: query.vector, sources, end)
     choose_copies(ranked, snapshot, graph)
     head = ranked[: ranking.RESCORED]
     entries = snapshot.by_id([candidate.id for candidate in head])
     indexed = snapshot.keywords_of(entries.keys())
     coverage = ranking.coverage(indexed, query.words)
-    similarities = query.similarities(snapshot, entries.values()) if coverage < ranking.PARAPHRASED else {}
+    similarities = _similarities(snapshot, entries, sentence_vector.result()) if coverage < ranking.PARAPHRASED else {}
     ranking.add_phrase_scores(head, indexed, arguments.query)
     ranking.add_sentence_scores(head, similarities)
     ranking.add_neighbour_scores(head, entries)
@@ -116,6 +112,13 @@ def search(snapshot: Snapshot, arguments: SearchArguments, encoders: Encoders, r
     keyword_only = query.vector is None and bool(snapshot.manifest.counts.sources)
     note = " ".join([*notes, *query.notes, *disk_notes(snapshot, listed)])
     return SearchResult(matches=matches, keyword_only=keyword_only or None, note=note or None)
+
+
+def _similarities(snapshot: Snapshot, entries: dict[str, Entry], vector: Floats | None) -> dict[str, Floats]:
+    """The cosine with each of the entries' sentences, where the relating stage has embedded them."""
+    if vector is None:
+        return {}
+    return {i: (rows * vector).sum(axis=1) for i, rows in snapshot.sentence_vectors(entries.values()).items()}
 
 
 def _rerank(query: Query, head: list[Candidate], entries: dict[str, Entry]) -> None:

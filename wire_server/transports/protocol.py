@@ -1,5 +1,6 @@
 """The MCP server, whatever carries it. It keeps no session state."""
 
+import functools
 from typing import Any
 
 import anyio
@@ -28,6 +29,7 @@ def _lean(schema: Any) -> Any:
     }
 
 
+@functools.cache  # over HTTP the SDK lists the tools for every call
 def card(tool: Tool) -> types.Tool:
     return types.Tool(
         name=tool.name,
