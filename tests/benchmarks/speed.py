@@ -1,4 +1,6 @@
-"""Ingest rates, start-up, search time and memory on one set: python -m tests.benchmarks.speed SET [--peer]"""
+"""Ingest rates, start-up, search time and memory on one set: python -m tests.benchmarks.speed SET [--peer | --text-
+only]
+"""
 
 import subprocess
 import sys
@@ -52,8 +54,18 @@ def staged_ingest(docs, location):
     )
 
 
+def text_stage(docs, location):
+    """With no model to be had, an ingest ends once the text is searchable."""
+    nowhere = {"WIRE_MODEL_CACHE": location.with_name("none"), "HF_HUB_CACHE": location.with_name("none")}
+    seconds = timed(lambda: wire("ingest", docs, "--no-graph", "-c", location, HF_HUB_OFFLINE=1, **nowhere))
+    report("ingest", variant="text only", kb_per_s=kilobytes(docs) / seconds)
+
+
 def main(folder, work):
     docs, questions = docs_of(folder, work), [question.question for question in load_set(folder, work).questions]
+    if "--text-only" in sys.argv:
+        text_stage(docs, work / "text")
+        return
     wire("models", "default", "fast")
     staged_ingest(docs, work / "flat")
     for variant, options in {"fast, no graph": ["--model", "fast", "--no-graph"], "graph": []}.items():

@@ -1,4 +1,4 @@
-"""Halves the time that importing LanceDB takes. Only the command line does this, since the process is then ours."""
+"""Puts off building validators until they are used. Only the command line does this, since the process is then ours."""
 
 import functools
 from collections.abc import Callable
@@ -11,7 +11,8 @@ _UNUSED_CLIENT = "lance_namespace_urllib3_client."
 
 @functools.cache
 def defer_unused_validators() -> None:
-    """LanceDB imports a REST client that we never call, whose hundreds of methods each build a validator at once."""
+    """Importing LanceDB and the MCP SDK is mostly that, for a REST client and protocol messages that we never meet."""
+    pydantic.BaseModel.model_config["defer_build"] = True
     validate_call: Any = pydantic.validate_call
 
     def deferring(function: Callable[..., Any] | None = None, /, **options: Any) -> Any:
