@@ -194,3 +194,16 @@ def test_a_reader_never_sees_old_and_new_text_of_a_source_mixed(folder):
         seen.add(tuple(match.content.split()[-1] for match in reader.search("edition").matches))
     assert len(seen) > 2
     assert all(len(editions) == 5 and len(set(editions)) == 1 for editions in seen)
+
+
+def test_a_reader_whose_version_upkeep_erases_starts_again(folder):
+    folder.ingest({"a.md": "Edition 0"})
+    attempts = []
+
+    def slow_read(snapshot):
+        attempts.append(snapshot.manifest.serial)
+        for number in range(1, 5) if len(attempts) == 1 else ():
+            folder.ingest({"a.md": f"Edition {number}"})
+        return [entry.text for entry in snapshot.entries({})]
+
+    assert (Container.open(folder.location).store.read(slow_read), len(attempts)) == (["Edition 4"], 2)

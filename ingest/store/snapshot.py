@@ -29,6 +29,7 @@ class Snapshot:
     def __init__(self, store: "Store", manifest: Manifest) -> None:
         self.manifest = manifest
         self._store = store
+        self._own: dict[tuple[str, object], Any] = {}
 
     def derived(self, name: str, tables: Sequence[str], build: Callable[[], T]) -> T:
         """A value worked out from these tables, kept until one of them changes."""
@@ -36,7 +37,11 @@ class Snapshot:
         return self.kept(name, tuple(state and (state.folder, state.version) for state in states), build)
 
     def kept(self, name: str, version: object, build: Callable[[], T]) -> T:
-        return self._store.remember(name, version, build)
+        """The store remembers only one version, and readers of two commits at once must not take it from each other."""
+        if (name, version) not in self._own:
+            self._own[name, version] = self._store.remember(name, version, build)
+        value: T = self._own[name, version]
+        return value
 
     def _table(self, name: str) -> Any:
         state = self.manifest.tables[name]

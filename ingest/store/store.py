@@ -23,7 +23,7 @@ log = logging.getLogger(__name__)
 _long_locks: ContextVar[tuple[Check, ...]] = ContextVar("long locks", default=())
 
 COMMIT_WAIT = 300  # seconds; a commit takes milliseconds, but building a big index is one too
-READ_ATTEMPTS = 6
+READ_ATTEMPTS = 12
 OWN_NAMES = {"locks", "tables", "calls", "keys.json", "keys.new", "manifest.new", "lost+found"}
 
 
@@ -128,7 +128,7 @@ class Store:
             raise
         except (OSError, RuntimeError, ValueError, _arrow_error()) as error:
             if not isinstance(error, OSError | RuntimeError) and not _mentions(
-                error, "lance", "was not found", "io error"
+                error, "lance", "was not found", "no longer exists", "io error"
             ):
                 raise
             log.debug("store failure", exc_info=True)
