@@ -7,7 +7,7 @@ DEMO := --container ./.demo
 
 demo: .venv/installed
 	$(BIN)/wire ingest fixtures/handbook/docs $(DEMO)
-	$(BIN)/wire search "How much can I spend on meals when I travel?" --limit 2 $(DEMO)
+	$(BIN)/wire search "How often must I change my password?" --limit 2 $(DEMO)
 	$(BIN)/wire navigate docs/people/time-off-policy.md --type contradicts $(DEMO)
 
 test: .venv/installed-dev
