@@ -6,16 +6,16 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from ingest.document import Block, Document
-from ingest.errors import BadRequestError
-from ingest.names import digest
-from ingest.preparing import Job, Prepared, prepare_document
-from ingest.readers import markdown
-from ingest.readers.encoding import decode
-from ingest.readers.structured import outline
+from ingest.read.formats import markdown
+from ingest.read.formats.encoding import decode
+from ingest.read.formats.structured import outline
+from ingest.read.prepare import Job, Prepared, prepare_document
+from ingest.runtime.errors import BadRequestError
+from ingest.runtime.ids import digest
 from ingest.store.commit import Commit
 from ingest.store.rows import EdgeType, Source
 from ingest.store.sources import put_sources, source_for
+from ingest.text.document import Block, Document
 
 
 class NoteLink(BaseModel):

@@ -6,13 +6,13 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from ingest.engine import Run
-from ingest.errors import BadRequestError, ModelError
+from ingest.discover.roots import RootOptions, enrol
 from ingest.models.cache import ALIASES, ModelName, embedder_named
+from ingest.read.stage import sync_text
+from ingest.relate.declared.stage import declare_pending
 from ingest.report import IngestReport, Remark
-from ingest.roots import RootOptions, enrol
-from ingest.stages.declared import declare_pending
-from ingest.stages.text import sync_text
+from ingest.runtime.engine import Run
+from ingest.runtime.errors import BadRequestError, ModelError
 from ingest.store.manifest import Manifest
 from ingest.store.upkeep import upkeep
 
@@ -65,7 +65,7 @@ def complete(run: Run, graph: bool, only: Collection[str] | None = None) -> int:
     if graph:
         declare_pending(run, only)
     if "vectors" in run.store.manifest().pending():
-        from ingest.stages.vectors import embed_pending
+        from ingest.embed.stage import embed_pending
 
         try:
             embedded = embed_pending(run, _pin(run), only)
@@ -73,7 +73,7 @@ def complete(run: Run, graph: bool, only: Collection[str] | None = None) -> int:
             run.warnings.append(f"{error} Until an ingest has embedded the text, search goes by keyword.")
             return embedded
     if graph and "relationships" in run.store.manifest().pending():
-        from ingest.stages.inferred import infer_pending
+        from ingest.relate.inferred.stage import infer_pending
 
         try:
             infer_pending(run, only)
@@ -85,8 +85,8 @@ def complete(run: Run, graph: bool, only: Collection[str] | None = None) -> int:
 def _judge(options: Options) -> Callable[[Run], None]:
     if not (options.judge and options.graph):
         return lambda run: None
-    from ingest.models.chat import Endpoint
-    from ingest.stages.judged import judge_doubts
+    from ingest.models.llm import Endpoint
+    from ingest.relate.audit.judge import judge_doubts
 
     return functools.partial(judge_doubts, endpoint=Endpoint.from_environment(), budget=options.judge)
 

@@ -5,9 +5,9 @@ from collections import Counter
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ingest.chunking import chunk
-from ingest.names import entry_ids
-from ingest.readers import reader_for
+from ingest.chunk.prose import chunk
+from ingest.read.formats import reader_for
+from ingest.runtime.ids import entry_ids
 
 WORD = st.one_of(
     st.text("abcdefgh", min_size=1, max_size=12),

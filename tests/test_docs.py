@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from ingest.limits import DEFAULTS
+from ingest.runtime.settings import DEFAULTS
 from tests.reference import pages
 from tests.support import ROOT
 

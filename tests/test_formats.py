@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from ingest.preparing import Job, prepare
+from ingest.read.prepare import Job, prepare
 from tests import samples
 from tests.samples import PHRASE, SAMPLES
 from tests.support import Folder

@@ -9,8 +9,8 @@ from mcp import Client
 from mcp.client.streamable_http import streamable_http_client
 
 from tests.support import PATIENCE, Folder, eventually, listening, wire, wire_json
-from wire_server import keys
-from wire_server.transports.guard import LARGEST_BODY, MOST_IN_FLIGHT
+from wire_server.serve import keys
+from wire_server.serve.transports.guard import LARGEST_BODY, MOST_IN_FLIGHT
 
 TOKEN = {"Authorization": "Bearer sesame"}
 LIST_TOOLS = {"jsonrpc": "2.0", "id": 1, "method": "tools/list"}

@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from ingest.relations.quantities import quantities
+from ingest.relate.inferred.quantities import quantities
 from tests.support import HANDBOOK, Folder, contents, wire
 from wire_server.evaluation.measures import graph_scores
 from wire_server.evaluation.sets import load_set

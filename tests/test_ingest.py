@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from ingest.errors import BadRequestError, ModelError, NotFoundError, StoreError
+from ingest.runtime.errors import BadRequestError, ModelError, NotFoundError, StoreError
 from tests.support import Folder, contents, wire_json
 from wire_server import Container
 

@@ -2,7 +2,7 @@ import threading
 
 import pytest
 
-from ingest.errors import BadRequestError
+from ingest.runtime.errors import BadRequestError
 from ingest.store.rows import DOUBT
 from tests.scripted import endpoint
 from tests.support import copy_of

@@ -5,7 +5,7 @@ import pytest
 
 from ingest.models.cache import SENTENCE_MODEL, cached, home_of, prepare
 from ingest.models.download import download
-from ingest.models.running import load
+from ingest.models.load import load
 from tests.support import RawClient, environment, wire_json
 
 

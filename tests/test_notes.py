@@ -1,6 +1,6 @@
 import pytest
 
-from ingest.errors import BadRequestError, NotFoundError
+from ingest.runtime.errors import BadRequestError, NotFoundError
 from tests.support import RawClient
 
 POLICY = "---\ndate: 2024-01-01\n---\n# Policy\n\nThe bicycle allowance is $40 a month.\n\n## Cars\n\nCars get nothing."

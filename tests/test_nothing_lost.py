@@ -10,9 +10,10 @@ import time
 
 import pytest
 
-from ingest.errors import StoreError, WireError
+from ingest.runtime.errors import StoreError, WireError
 from tests.support import ROOT, WIRE, Folder, contents, copy_of, environment, wire, wire_json
-from wire_server import Container, keys
+from wire_server import Container
+from wire_server.serve import keys
 
 FILES = {"a.md": "# Policy\n\nThe parking fee is $5 a day.", "b.md": "# Staff FAQ\n\nThe parking fee is $9 a day."}
 WORKER = """

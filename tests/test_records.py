@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ingest.preparing import Job, prepare
+from ingest.read.prepare import Job, prepare
 from tests.samples import workbook
 from tests.support import Folder
 

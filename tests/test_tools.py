@@ -3,11 +3,11 @@ import json
 import jsonschema
 import pytest
 
-from ingest.errors import WireError
+from ingest.runtime.errors import WireError
 from tests.support import pages
-from wire_server.tools.cards import TOOLS
-from wire_server.transports.protocol import card
-from wire_server.transports.service import Caller, Service
+from wire_server.serve.cards import TOOLS
+from wire_server.serve.transports.protocol import card
+from wire_server.serve.transports.service import Caller, Service
 
 FAQ = "docs/onboarding/new-hire-faq.md"
 

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from ingest.errors import WireError
+    from ingest.runtime.errors import WireError
     from wire_server.container import Container
 
 __version__ = "0.1.0"

@@ -7,11 +7,13 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
-from ingest.errors import BadRequestError, WireError
 from ingest.models.cache import RERANK_MODEL, SENTENCE_MODEL
 from ingest.report import IngestReport
+from ingest.runtime.errors import BadRequestError, WireError
 from ingest.store.store import Store
-from wire_server.retrieval.encoders import Encoders
+from wire_server.render.budget import page
+from wire_server.render.markdown import render_explore, render_navigate, render_search
+from wire_server.search.encoders import Encoders
 from wire_server.tools.arguments import (
     DeleteArguments,
     ExploreArguments,
@@ -19,8 +21,6 @@ from wire_server.tools.arguments import (
     SearchArguments,
     WriteArguments,
 )
-from wire_server.tools.budget import page
-from wire_server.tools.rendering import render_explore, render_navigate, render_search
 from wire_server.tools.results import (
     DeleteResult,
     ExploreResult,
@@ -32,7 +32,7 @@ from wire_server.tools.results import (
 )
 
 if TYPE_CHECKING:
-    from ingest.engine import Progress
+    from ingest.runtime.engine import Progress
     from ingest.store.snapshot import Snapshot
 
 __all__ = ["Container", "WireError"]
@@ -85,14 +85,16 @@ class Container:
         `judge` is how many doubtful pairs the configured language model may be asked about. With `watch`, this never
         returns: it follows the files, and calls `watch` with the outcome of each pass.
         """
-        from ingest import cluster, pipeline, watching
-        from ingest.engine import LocalEngine, Run
+        from ingest import pipeline
+        from ingest import watch as watching
+        from ingest.runtime.engine import LocalEngine, Run
+        from ingest.runtime.ray import ray_engine
 
         options = pipeline.Options(
             _listed(tags), _listed(exclude), date_order, decimal, model, re_embed, graph, description, judge
         )
         listed = [Path(path) for given in paths for path in _listed(given) or ()]
-        with cluster.ray_engine(ray) if ray else contextlib.nullcontext(LocalEngine()) as engine:
+        with ray_engine(ray) if ray else contextlib.nullcontext(LocalEngine()) as engine:
             run = Run(self.store, engine, progress) if progress else Run(self.store, engine)
             return watching.watch(run, listed, options, watch) if watch else pipeline.ingest(run, listed, options)
 
@@ -101,7 +103,7 @@ class Container:
 
         `purge` erases deleted text from disk.
         """
-        from ingest.removing import remove
+        from ingest.remove import remove
 
         return remove(self.store, [os.fspath(name) for name in names], purge)
 
@@ -126,32 +128,32 @@ class Container:
 
     def _search(self, arguments: SearchArguments) -> SearchResult:
         self._start_models()
-        from wire_server.retrieval.search import search
+        from wire_server.search.search import search
 
         result = self._read(lambda snapshot: search(snapshot, arguments, self._encoders, self.rerank))
         return page(result, "matches", arguments, render_search)
 
     def _navigate(self, arguments: NavigateArguments) -> NavigateResult:
-        from wire_server.retrieval.navigate import navigate
+        from wire_server.navigate.navigate import navigate
 
         result = self._read(lambda snapshot: navigate(snapshot, arguments, self._encoders))
         return page(result, "entries", arguments, render_navigate)
 
     def _explore(self, arguments: ExploreArguments) -> ExploreResult:
-        from wire_server.retrieval.explore import explore
+        from wire_server.explore.explore import explore
 
         result = self._read(lambda snapshot: explore(snapshot, arguments))
         return page(result, "entity_types" if result.rows is None else "rows", arguments, render_explore)
 
     def _write(self, arguments: WriteArguments) -> WriteResult:
-        from wire_server.writing import write_note
+        from wire_server.write.notes import write_note
 
         source = write_note(self.store, arguments)
         return WriteResult(entry_id=source.first_id, source=source.label, note=self._complete_notes() or None)
 
     def _delete(self, arguments: DeleteArguments) -> DeleteResult:
-        from ingest.relations.edges import EDGE_PREFIX
-        from wire_server.writing import delete_note
+        from ingest.relate.edges import EDGE_PREFIX
+        from wire_server.write.notes import delete_note
 
         if arguments.entry_id.startswith(EDGE_PREFIX) and not {"~", "/", "."} & set(arguments.entry_id):
             self.reject(arguments.entry_id)
@@ -164,7 +166,7 @@ class Container:
 
         They are stored already, so this cannot fail a write.
         """
-        from wire_server.writing import complete_notes
+        from wire_server.write.notes import complete_notes
 
         done = self._completing.submit(complete_notes, self.store)
         try:
@@ -173,7 +175,7 @@ class Container:
             return "It can be found by keyword now; its vector and inferred edges follow shortly."
 
     def _read(self, work: Callable[["Snapshot"], R]) -> R:
-        from wire_server.retrieval.presenting import state_notes
+        from wire_server.render.provenance import state_notes
 
         def noted(snapshot: "Snapshot") -> R:
             result = work(snapshot)
@@ -196,19 +198,19 @@ class Container:
     def warm_up(self) -> None:
         """Load what the first search will need."""
         self._start_models()
-        from wire_server.retrieval.graph import graph_of
+        from ingest.relate.graph import graph_of
 
         self.store.read(graph_of)
 
     def status(self) -> Status:
-        from wire_server.retrieval.overview import status
+        from wire_server.explore.overview import status
 
         return self.store.read(lambda snapshot: status(snapshot, self.store.files.uri))
 
     def edges(self, types: Sequence[str] | None = None) -> list[Relationship]:
-        from wire_server.retrieval.graph import graph_of
-        from wire_server.retrieval.presenting import relationship
-        from wire_server.retrieval.standing import TYPES
+        from ingest.relate.graph import graph_of
+        from ingest.relate.standing import TYPES
+        from wire_server.render.provenance import relationship
 
         wanted = [kind.lower() for kind in _listed(types) or TYPES]
         if unknown := [kind for kind in wanted if kind not in TYPES]:
@@ -217,24 +219,24 @@ class Container:
 
     def confirm(self, edge_id: str) -> None:
         """Vouch for an edge, or bring back a rejected one. Verdicts last as long as the two statements do."""
-        from wire_server.writing import judge_edge
+        from wire_server.write.notes import judge_edge
 
         judge_edge(self.store, edge_id, "confirmed")
 
     def reject(self, edge_id: str) -> None:
-        from wire_server.writing import judge_edge
+        from wire_server.write.notes import judge_edge
 
         judge_edge(self.store, edge_id, "rejected")
 
     def export(self) -> str:
         """Notes, verdicts, keys and settings as JSON: all that an ingest cannot make again."""
-        from wire_server.transfer import export
+        from wire_server.write.backup import export
 
         return export(self.store)
 
     def restore(self, exported: str | bytes) -> dict[str, int]:
         """Import what `export` gave, and count what was new. The files follow with the next `ingest()`."""
-        from wire_server.transfer import restore
+        from wire_server.write.backup import restore
 
         added = restore(self.store, exported)
         self._complete_notes()

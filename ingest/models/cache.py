@@ -13,9 +13,9 @@ from typing import Literal
 
 import platformdirs
 
-from ingest.errors import ModelError
-from ingest.names import digest
-from ingest.processes import spawn
+from ingest.runtime.errors import ModelError
+from ingest.runtime.ids import digest
+from ingest.runtime.processes import spawn
 
 ALIASES = {
     "default": "ibm-granite/granite-embedding-small-english-r2",

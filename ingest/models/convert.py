@@ -10,13 +10,13 @@ from typing import Any
 import numpy as np
 from filelock import FileLock
 
-from ingest.errors import first_line
 from ingest.models.cache import CARD, Card, ModelName, cached, checksum, home_of, install
-from ingest.models.converted import GRAPH, TOKENIZER, ConvertedRunner
 from ingest.models.download import download
-from ingest.models.original import OriginalRunner, load_original
+from ingest.models.onnx import GRAPH, TOKENIZER, ConvertedRunner
+from ingest.models.torch import OriginalRunner, load_original
 from ingest.models.vectors import unit
-from ingest.processes import end_with_parent
+from ingest.runtime.errors import first_line
+from ingest.runtime.processes import end_with_parent
 
 LEAST_COSINE = 0.97  # between the original's output and the converted model's
 LONGEST = 8192  # tokenizers without a limit report an astronomic one

@@ -3,8 +3,8 @@
 import json
 from pathlib import Path
 
-from ingest.errors import ModelError
 from ingest.models.cache import ModelName, folder_revision
+from ingest.runtime.errors import ModelError
 
 SETTINGS = ["*.json", "*.txt", "*.model"]
 OTHER_RUNTIMES = ["onnx/*", "openvino/*"]

@@ -6,8 +6,8 @@ from typing import Any
 
 import pyarrow as pa
 
-from ingest.errors import BusyError
-from ingest.names import digest
+from ingest.runtime.errors import BusyError
+from ingest.runtime.ids import digest
 from ingest.store.files import Check
 from ingest.store.lance import Where, condition, impossible
 from ingest.store.manifest import Manifest, TableState

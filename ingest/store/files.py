@@ -12,8 +12,8 @@ from typing import NamedTuple, Protocol
 
 import platformdirs
 
-from ingest.errors import BadRequestError, BusyError
-from ingest.names import now
+from ingest.runtime.errors import BadRequestError, BusyError
+from ingest.runtime.ids import now
 
 Waiting = Callable[[str], None]  # told once who holds a lock
 Check = Callable[[], None]  # raises if a lock has been lost

@@ -9,8 +9,8 @@ import time
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from ingest.errors import BusyError, LostLockError, WireError
-from ingest.limits import limit
+from ingest.runtime.errors import BusyError, LostLockError, WireError
+from ingest.runtime.settings import limit
 from ingest.store.files import Check, Stored, Waiting, busy, holder_name
 
 if TYPE_CHECKING:

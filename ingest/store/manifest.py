@@ -4,8 +4,8 @@ import json
 
 from pydantic import BaseModel, ValidationError
 
-from ingest.errors import StoreError
 from ingest.models.cache import ALIASES, ModelName
+from ingest.runtime.errors import StoreError
 
 FORMAT_VERSION = 1
 MANIFEST = "manifest.json"

@@ -10,7 +10,7 @@ import boto3
 from botocore.config import Config
 from botocore.exceptions import BotoCoreError, ClientError
 
-from ingest.errors import BadRequestError, BusyError, StoreError, first_line
+from ingest.runtime.errors import BadRequestError, BusyError, StoreError, first_line
 from ingest.store.files import Check, Stored, Waiting
 from ingest.store.lease import leased
 

@@ -8,7 +8,7 @@ import pyarrow as pa
 from lancedb.query import MatchQuery
 
 from ingest.models.vectors import Floats, unpack
-from ingest.names import id_prefix, prefix_of
+from ingest.runtime.ids import id_prefix, prefix_of
 from ingest.store.lance import Where, condition, impossible
 from ingest.store.manifest import Manifest
 from ingest.store.rows import Edge, Entry, Problem, Row, Source

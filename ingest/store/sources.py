@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING
 
 import pyarrow as pa
 
-from ingest.names import now
+from ingest.runtime.ids import now
 from ingest.store.commit import Commit
 from ingest.store.rows import Row, Source
 
 if TYPE_CHECKING:
-    from ingest.preparing import Prepared
+    from ingest.read.prepare import Prepared
 
 
 def source_for(

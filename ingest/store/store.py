@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from ingest.errors import StoreError, WireError, first_line
+from ingest.runtime.errors import StoreError, WireError, first_line
 from ingest.store.files import Check, Stored, Waiting, files_at
 from ingest.store.manifest import MANIFEST, Manifest, parse_manifest
 

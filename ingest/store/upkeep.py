@@ -18,7 +18,7 @@ FRAGMENT_ROWS = 32_768  # full fragments are left alone, so compaction costs wha
 SMALL_TABLE = 2000  # rows; scanning fewer is quicker than an index of ids
 REMOTE_GRACE = timedelta(minutes=10)  # on object storage a writer can stall between deciding and erasing
 
-# Words arrive already split, folded and stemmed: see ingest.keywords.
+# Words arrive already split, folded and stemmed: see ingest.text.keywords.
 KEYWORDS = FTS(
     base_tokenizer="whitespace",
     lower_case=False,

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from ingest.names import now
+from ingest.runtime.ids import now
 from ingest.store.commit import Commit
 
 

@@ -14,7 +14,7 @@ from wire_server.evaluation.measures import graph_scores, reply_scores
 from wire_server.evaluation.sets import load_set
 
 BUDGET = 2000  # tokens
-RANKING, SEARCH = "wire_server.retrieval.ranking.", "wire_server.retrieval.search."
+RANKING, SEARCH = "wire_server.search.ranking.", "wire_server.search.search."
 # What to change to do without each step.
 STEPS = {
     "vectors": {SEARCH + "Query.vector": None},

@@ -14,9 +14,9 @@ from statistics import fmean, median
 
 import numpy as np
 
-from ingest.models.running import load
+from ingest.models.load import load
 from ingest.models.vectors import unit
-from ingest.names import id_prefix
+from ingest.runtime.ids import id_prefix
 from ingest.store.upkeep import upkeep
 from tests.benchmarks.common import kilobytes, median_ms, report, timed
 from tests.support import HANDBOOK, WIRE, Folder, RawClient, wire

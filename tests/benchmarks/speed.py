@@ -8,9 +8,9 @@ import tempfile
 import time
 from pathlib import Path
 
-from ingest.engine import LocalEngine, batched
-from ingest.models.running import load
-from ingest.stages.vectors import passage_text
+from ingest.embed.stage import passage_text
+from ingest.models.load import load
+from ingest.runtime.engine import LocalEngine, batched
 from tests.benchmarks.common import Peer, docs_of, kilobytes, median_ms, report, timed
 from tests.support import WIRE, RawClient, descendants, memory_mb, wire
 from wire_server import Container

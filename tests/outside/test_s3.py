@@ -7,7 +7,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from ingest.errors import BusyError, StoreError
+from ingest.runtime.errors import BusyError, StoreError
 from tests.outside.services import Seaweed
 from tests.support import HANDBOOK, WIRE, contents, environment, eventually, listening, wire, wire_json
 from wire_server import Container

@@ -6,9 +6,9 @@ from collections.abc import Callable
 
 import typer
 
-from ingest.errors import BadRequestError, WireError
+from ingest.runtime.errors import BadRequestError, WireError
 from wire_server import __version__
-from wire_server.cli import asking, building, edges, evaluating, installing, keys, serving
+from wire_server.cli import asking, building, edges, eval, install, keys, serve
 
 app = typer.Typer(
     name="wire",
@@ -21,13 +21,13 @@ app = typer.Typer(
 )
 _COMMANDS: list[Callable[..., None]] = [
     building.ingest,
-    serving.serve,
+    serve.serve,
     asking.search,
     asking.navigate,
     asking.explore,
     asking.status,
-    serving.ui,
-    installing.install,
+    serve.ui,
+    install.install,
     building.remove,
     building.export,
     building.models,
@@ -36,7 +36,7 @@ for command in _COMMANDS:
     app.command()(command)
 app.command("import")(building.restore)
 app.add_typer(keys.app, name="keys")
-app.add_typer(evaluating.app, name="eval")
+app.add_typer(eval.app, name="eval")
 app.add_typer(edges.app, name="edges")
 
 
@@ -60,7 +60,7 @@ def main() -> None:
     try:
         app(prog_name="wire")
     except (WireError, OSError) as error:
-        from wire_server.tools.rendering import visible
+        from wire_server.render.markdown import visible
 
         print(f"wire: {visible(str(error))}", file=sys.stderr)
         sys.exit(2 if isinstance(error, BadRequestError) else 1)

@@ -16,7 +16,7 @@ _SIGNS = {"!=": "neq", ">=": "gte", "<=": "lte", "=": "eq", ">": "gt", "<": "lt"
 
 
 def _ask(verb: str, location: str, as_json: bool, detailed: bool, rerank: bool, **given: Any) -> None:
-    from wire_server.tools.cards import TOOLS
+    from wire_server.serve.cards import TOOLS
 
     tool = TOOLS[f"wire_{verb}"]
     arguments = tool.arguments.parse({**given, "response_format": "detailed" if detailed else None})
@@ -110,7 +110,7 @@ def _condition(text: str) -> dict[str, str]:
 
 def status(container: Location = "default", as_json: AsJson = False) -> None:
     """Show counts, pending work, and every file that was skipped or failed."""
-    from wire_server.tools.rendering import inline
+    from wire_server.render.markdown import inline
 
     state = open_container(container).status()
     if as_json:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option
 
-from ingest.errors import WireError
+from ingest.runtime.errors import WireError
 from wire_server.cli.common import (
     AsJson,
     Location,

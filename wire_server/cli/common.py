@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 if TYPE_CHECKING:
-    from ingest.engine import Progress
+    from ingest.runtime.engine import Progress
     from wire_server.container import Container
 
 Location = Annotated[
@@ -35,13 +35,13 @@ def print_json(value: Any) -> None:
 
 
 def say(text: str, error: bool = False) -> None:
-    from wire_server.tools.rendering import visible
+    from wire_server.render.markdown import visible
 
     print(visible(text), file=sys.stderr if error else sys.stdout, flush=True)
 
 
 def say_problems(label: str, problems: Sequence[Any], most: int | None = MOST_LISTED, error: bool = False) -> None:
-    from wire_server.tools.rendering import inline
+    from wire_server.render.markdown import inline
 
     for problem in problems[:most]:
         say(f"  {label}: {inline(problem.source)}: {inline(problem.reason)}", error)

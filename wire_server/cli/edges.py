@@ -46,7 +46,7 @@ def edges(
     if form and as_json:
         raise typer.BadParameter("give --format or --json, not both")
     if form:
-        from wire_server.graph_formats import as_csv, as_graphml
+        from wire_server.navigate.export import as_csv, as_graphml
 
         print((as_csv if form is Format.CSV else as_graphml)(found), end="")
     elif as_json:
@@ -56,7 +56,7 @@ def edges(
 
 
 def report(found: list["Relationship"], in_full: bool) -> str:
-    from wire_server.tools.rendering import inline
+    from wire_server.render.markdown import inline
 
     parts = []
     for kind, grouped in groupby(found, lambda edge: edge.type):

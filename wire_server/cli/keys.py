@@ -22,7 +22,7 @@ def create(
     as_json: AsJson = False,
 ) -> None:
     """Make a key and print its secret, once."""
-    from wire_server import keys
+    from wire_server.serve import keys
 
     key, secret = keys.create(open_container(container).store, name, tool or [], budget)
     if as_json:
@@ -35,8 +35,8 @@ def create(
 @app.command("list")
 def list_keys(container: Location = "default", as_json: AsJson = False) -> None:
     """Show the keys, without their secrets."""
-    from wire_server.keys import all_keys
-    from wire_server.tools.rendering import table
+    from wire_server.render.markdown import table
+    from wire_server.serve.keys import all_keys
 
     keys = all_keys(open_container(container).store)
     if as_json:
@@ -55,7 +55,7 @@ def list_keys(container: Location = "default", as_json: AsJson = False) -> None:
 @app.command()
 def revoke(name: Name, container: Location = "default", as_json: AsJson = False) -> None:
     """Stop a key from working, on every server, at once."""
-    from wire_server import keys
+    from wire_server.serve import keys
 
     keys.revoke(open_container(container).store, name)
     if as_json:

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 
 import anyio
 
-from ingest.engine import Progress
-from ingest.errors import BadRequestError, ModelError
-from ingest.models.chat import Endpoint, Message
+from ingest.models.llm import Endpoint, Message
+from ingest.runtime.engine import Progress
+from ingest.runtime.errors import BadRequestError, ModelError
 from wire_server.evaluation.runs import Scored
 from wire_server.evaluation.sets import Question
 from wire_server.evaluation.surfaces import Surface

@@ -4,9 +4,9 @@ import json
 import math
 from collections.abc import Sequence
 
-from ingest.relations.directory import title_words
+from ingest.relate.declared.directory import title_words
+from ingest.relate.standing import MUTUAL, TYPES
 from wire_server.evaluation.sets import Label, Place, Question
-from wire_server.retrieval.standing import MUTUAL, TYPES
 from wire_server.tools.results import EdgeEnd, Match, Relationship
 
 CHARACTERS_PER_TOKEN = 4  # an estimate; no client's tokenizer is at hand

@@ -1,1 +1,1 @@
-"""The tools as a model meets them: arguments, results, cards, text and refusals."""
+"""What the tools take and return."""

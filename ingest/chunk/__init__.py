@@ -1,0 +1,1 @@
+"""A document's blocks to chunks, and its tables to records."""

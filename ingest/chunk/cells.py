@@ -1,0 +1,189 @@
+"""A column's type, and its cells in one spelling. A column is read one way throughout, and doubt is reported."""
+
+import json
+import math
+import re
+import unicodedata
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from ingest.read.formats.grids import EMPTY, as_text
+from ingest.text.dates import in_utc, leading_date
+
+MOSTLY = 0.6  # of a column's cells must fit a type; the others keep their text and are left out of sums
+_TRUTHS = {"true": "true", "false": "false"}
+_DRESSED = re.compile(
+    r"([-+−(]?)\s*([$€£¥₹]|USD|EUR|GBP|CHF)?\s*([-−]?)([\d.,][\d.,'’\s]*?(?:[eE][-+]\d{1,2})?)\s*([$€£¥₹%]|USD"
+    r"|EUR|GBP|CHF)?\s*([-)]?)"
+)
+_GROUPED = {
+    mark: re.compile(
+        rf"(?:0|[1-9]\d*|[1-9]\d{{0,2}}(?:[{other}'’\s]\d{{3}})+|[1-9]\d?(?:,\d\d)+,\d{{3}}|(?=[{mark}]))"
+        rf"(?:[{mark}]\d+)?(?:[eE][-+]?\d+)?"
+    )
+    for mark, other in (".,", ",.")
+}
+_MARKS = {"point": ".", "comma": ","}
+_TIME = re.compile(r"(?:[ T,]+(\d{1,2}):(\d\d)(?::(\d\d)(?:\.\d+)?)? ?([AaPp][Mm])? ?(Z|UTC|[-+]\d\d:?\d\d)?)?")
+_DATE_NAME = re.compile(r"date|day|datum|fecha|(?:ed|_at|_on)$", re.I)
+_CODE_NAME = re.compile(r"(?:^|[\W_])(?:zip|postcode|postal|phone|tel|fax|mobile|iban|isbn|version)(?:$|[\W_])", re.I)
+
+
+@dataclass(frozen=True)
+class Column:
+    type: str
+    cells: list[str | None]
+    warning: str = ""
+
+
+def decimal_mark(columns: list[list[Any]]) -> str | None:
+    """What a table's unambiguous numbers, such as 12,5 or 1,234.50, say about the others."""
+    votes = {"point": 0, "comma": 0}
+    for cells in columns:
+        texts = {cell for cell in cells[:2000] if isinstance(cell, str) and cell}
+        fits = {name: sum(_number(text, mark) is not None for text in texts) for name, mark in _MARKS.items()}
+        if max(fits.values()) >= MOSTLY * len(texts) and fits["point"] != fits["comma"]:
+            votes[max(fits, key=lambda name: fits[name])] += 1
+    return next((name for name in votes if votes[name] == sum(votes.values()) > 0), None)
+
+
+def read_column(name: str, cells: list[Any], quoted: bool, decimal: str | None, date_order: str | None) -> Column:
+    """`quoted`: the format has types, so text was meant as text."""
+    if any(isinstance(cell, list) for cell in cells):
+        lists = (cell if isinstance(cell, list) else [cell] for cell in cells)
+        return Column(
+            "list",
+            [json.dumps(items) if (items := [as_text(i) for i in one if i is not None]) else None for one in lists],
+        )
+    texts = [
+        as_text(cell).replace("\xa0", " ").strip() if not isinstance(cell, float) or math.isfinite(cell) else ""
+        for cell in cells
+    ]
+    distinct = {text for text in set(texts) if text.lower() not in EMPTY}
+    native = {as_text(cell) for cell in cells if isinstance(cell, int | float) and not isinstance(cell, bool)}
+    as_written = Column("text", [text or None for text in texts])
+    if not distinct:
+        return as_written
+    if all(text.lower() in _TRUTHS for text in distinct):
+        return Column("boolean", [_TRUTHS.get(text.lower()) for text in texts])
+    if dates := _best(name, texts, distinct, _date_readings(date_order), "date", "--date-order dmy or mdy"):
+        return dates
+    currencies = {found[2] or found[5] for text in distinct if (found := _DRESSED.fullmatch(text))} - {None}
+    if (
+        _are_codes(name, distinct, native)
+        or (quoted and not native and not _are_amounts(distinct))
+        or len(currencies) > 1
+    ):
+        return as_written
+    readings = {
+        mark: (lambda text, mark=mark: text if text in native else _number(text, _MARKS[mark])) for mark in _MARKS
+    }
+    return _best(name, texts, distinct, readings, "number", "--decimal point or comma", decimal) or as_written  # type: ignore[arg-type]
+
+
+def _are_codes(name: str, texts: set[str], native: set[str]) -> bool:
+    """As numbers they would lose their zeros or digits, or two would become one, as clauses 1.1 and 1.10 do."""
+    written = texts - native
+    padded = any(re.fullmatch(r"0\d+|\+?\d{16,}", text) for text in written)
+    twins = any(re.fullmatch(r"\d+\.[1-9]0", text) and text[:-1] in written for text in written)
+    clauses = twins and all(re.fullmatch(r"\d{1,2}(?:\.[1-9]\d?)?", text) for text in written)
+    return (
+        padded
+        or clauses
+        or any(re.fullmatch(r"-?\d{19,}", text) for text in native)
+        or bool(written and is_code_name(name))
+    )
+
+
+def _are_amounts(texts: set[str]) -> bool:
+    """Programs quote prices to keep them exact. Quoted whole numbers are more often ids."""
+    return any("." in text for text in texts) and all(re.fullmatch(r"-?\d+(?:\.\d+)?", text) for text in texts)
+
+
+def is_code_name(name: str) -> bool:
+    return bool(_CODE_NAME.search(name))
+
+
+def _best(
+    name: str,
+    texts: list[str],
+    distinct: set[str],
+    readings: dict[str, Callable[[str], str | None]],
+    kind: str,
+    option: str,
+    preferred: str | None = None,
+) -> Column | None:
+    sample = sorted(distinct)[:: max(len(distinct) // 40, 1)]
+    if not any(read(text) for read in readings.values() for text in sample):
+        return None
+    results = {
+        way: {text: value for text in distinct if (value := read(text)) is not None} for way, read in readings.items()
+    }
+    most = max(map(len, results.values()))
+    tied = [way for way, values in results.items() if len(values) == most]
+    values = results[preferred if preferred in tied else tied[0]]
+    odd = [text for text in texts if text in distinct and text not in values]
+    filled = sum(text in distinct for text in texts)
+    if len(odd) > (1 - MOSTLY) * filled:
+        return None
+    warning = ""
+    if preferred not in tied and (
+        doubtful := next((text for text in texts if results[tied[-1]].get(text) != values.get(text)), None)
+    ):
+        warning = (
+            f"in column {name}, {doubtful} can be read two ways and was taken as {values.get(doubtful)}; settle it "
+            f"with {option}"
+        )
+    elif odd:
+        warning = (
+            f"in column {name}, {len(odd)} cell(s) such as {odd[0][:40]!r} are no {kind}; comparisons and sums leave "
+            "them out"
+        )
+    elif (
+        kind == "number"
+        and _DATE_NAME.search(name)
+        and all(re.fullmatch(r"[2-5]\d{4}(?:\.\d+)?", v) for v in values.values())
+    ):
+        warning = (
+            f"column {name} looks like a spreadsheet's day numbers and was read as numbers; format it as dates and "
+            "export it again"
+        )
+    whole = kind == "number" and all(re.fullmatch(r"-?\d{1,18}", value) for value in values.values())
+    return Column(
+        "integer" if whole else kind, [values.get(text, text if text in distinct else None) for text in texts], warning
+    )
+
+
+def _number(text: str, mark: str) -> str | None:
+    if text.isascii() and text.isdigit():
+        return text
+    found = _DRESSED.fullmatch(unicodedata.normalize("NFKC", text))  # full-width digits, thin spaces
+    if not found or (not found[4].isascii() and not re.fullmatch(r"[0-9.,'’\s]+", found[4])):
+        return None
+    if not _GROUPED[mark].fullmatch(found[4]) or (found[1] == "(") != (found[6] == ")"):
+        return None
+    digits = re.sub(rf"[^\deE+\-{mark}]", "", found[4]).replace(mark, ".").lower()
+    digits = re.sub(r"\.0+$", "", digits) or "0"  # exports write whole numbers as 3.0
+    negative = found[1] in ("-", "−", "(") or found[3] or found[6]
+    return f"{'-' if negative else ''}{'0' if digits.startswith('.') else ''}{digits}"
+
+
+def _date_readings(order: str | None) -> dict[str, Callable[[str], str | None]]:
+    def reading(day_first: bool) -> Callable[[str], str | None]:
+        def read(text: str) -> str | None:
+            text = re.sub(r"^(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*,? ", "", text)
+            written = leading_date(text) if len(text) < 50 else None
+            day = written and (written.day_first if day_first else written.month_first)
+            if not (written and day and (time := _TIME.fullmatch(text, written.end))):
+                return None
+            if not time[1]:
+                return day.isoformat()
+            hour = int(time[1]) % 12 + 12 * (time[4].lower() == "pm") if time[4] else int(time[1])
+            return in_utc(
+                f"{day.isoformat()}T{hour:02}:{time[2]}:{time[3] or '00'}{(time[5] or '').replace('UTC', 'Z')}"
+            )
+
+        return read
+
+    return {way: reading(way == "dmy") for way in ("dmy", "mdy") if order in (None, way)}

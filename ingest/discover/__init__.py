@@ -1,0 +1,1 @@
+"""Which folders a container follows, and which of their files go in."""

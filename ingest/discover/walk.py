@@ -1,0 +1,165 @@
+"""Which files of a folder go in, and why the others do not."""
+
+import fnmatch
+import os
+import re
+import stat
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from pathspec import GitIgnoreSpec
+
+from ingest.read.formats import READERS, ending_of
+from ingest.runtime.ids import digest
+from ingest.runtime.settings import limit
+from ingest.store.manifest import Root
+from ingest.store.rows import Problem
+
+IGNORE_FILES = (".gitignore", ".wireignore")
+TOOL_FOLDERS = {"node_modules", "__pycache__", "site-packages", "venv", "__MACOSX"}
+
+
+def _any_of(patterns: str) -> re.Pattern[str]:
+    return re.compile("|".join(map(fnmatch.translate, patterns.split())), re.I)
+
+
+_SECRET = _any_of(
+    ".env .env.* *.env *.pem *.key *.p12 *.pfx *.jks *.kdbx *.ppk id_rsa* id_dsa* id_ecdsa* id_ed25519* credentials "
+    "credentials.json secrets.json secrets.y*ml secrets.toml client_secret*.json service?account*.json"
+)
+_GENERATED = _any_of("*.min.js *.min.css *.lock package-lock.json pnpm-lock.yaml ~$* *~")
+
+
+@dataclass(frozen=True)
+class Found:
+    name: str
+    path: Path
+    stamp: str
+    tags: list[str]
+
+
+@dataclass
+class Listing:
+    files: list[Found] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)  # whatever lies under a failed one is kept as it was
+
+
+def printable(path: str) -> str:
+    """A name whose bytes are not UTF-8, with those bytes spelled out."""
+    return path if path.isascii() else os.fsencode(path).decode(errors="backslashreplace")
+
+
+def file_stamp(status: os.stat_result) -> str:
+    """The change time is in it because editors and sync tools can put the modification time back."""
+    return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
+
+
+def identity(path: Path) -> str:
+    status = path.stat()
+    return f"{status.st_dev}:{status.st_ino}"
+
+
+def within(name: str, folder: str) -> bool:
+    return not folder or name == folder or name.startswith(f"{folder}/")
+
+
+def discover(root: Root, container: str) -> Listing:
+    walk = _Walk(root, container)
+    path = Path(root.path)
+    try:
+        status = path.stat()
+        if not stat.S_ISDIR(status.st_mode):
+            walk.file(path, "", status)
+        elif root.identity not in ("", identity(path)) and not any(path.iterdir()):
+            raise FileNotFoundError
+        else:
+            walk.folder(path, "", [("", GitIgnoreSpec.from_lines(root.excludes))] if root.excludes else [])
+    except FileNotFoundError:
+        advice = "if it is gone for good, run `wire remove` on it"
+        walk.note("", "failed", f"{root.path} is missing (is its drive mounted?); its sources were kept, and {advice}")
+    except OSError as error:
+        walk.note("", "failed", unreadable(error))
+    return walk.listing
+
+
+def unreadable(error: OSError) -> str:
+    return f"it cannot be read ({error.strerror or error}); check its permissions"
+
+
+class _Walk:
+    def __init__(self, root: Root, container: str) -> None:
+        self.root, self.container, self.listing = root, container, Listing()
+        self.largest = limit("WIRE_MAX_FILE_MB")
+        self.settings = f"{root.reading.model_dump_json()}{limit('WIRE_MAX_EMBEDDED_ROWS')}"
+
+    def name(self, inside: str) -> str:
+        return printable(f"{self.root.prefix}/{inside}" if inside else self.root.prefix)
+
+    def note(self, inside: str, kind: Any, reason: str) -> None:
+        self.listing.problems.append(Problem(self.name(inside), self.root.prefix, kind, reason))
+
+    def folder(self, path: Path, inside: str, ignores: list[tuple[str, GitIgnoreSpec]]) -> None:
+        with os.scandir(path) as scan:
+            children = sorted(scan, key=lambda child: child.name)
+        base = f"{inside}/" if inside else ""
+        for child in children:
+            if child.name in IGNORE_FILES and child.is_file(follow_symlinks=False):
+                ignores = [*ignores, (base, _patterns(Path(child.path)))]
+        for child in children:
+            relative = base + child.name
+            try:
+                if reason := self._passed_over(child, relative, ignores):
+                    self.note(relative, "skipped", reason)
+                elif child.is_dir():
+                    self.folder(Path(child.path), relative, ignores)
+                else:
+                    self.file(Path(child.path), relative, child.stat())
+            except FileNotFoundError:
+                continue  # deleted since it was listed
+            except OSError as error:
+                self.note(relative, "failed", unreadable(error))
+
+    def _passed_over(self, child: os.DirEntry[str], relative: str, ignores: list[tuple[str, GitIgnoreSpec]]) -> str:
+        if child.is_symlink():
+            return "links are not followed; ingest its target if you want it"
+        if child.name.startswith("."):
+            return "hidden"
+        if child.is_dir() and (child.name in TOOL_FOLDERS or child.path == self.container):
+            return "a tool's own folder"
+        if relative in self.root.removed:
+            return "taken out with `wire remove`; ingest it by its path to bring it back"
+        ignored = None
+        for base, patterns in ignores:  # the deepest file that has an opinion decides
+            verdict = patterns.check_file(relative[len(base) :] + ("/" if child.is_dir() else "")).include
+            ignored = ignored if verdict is None else verdict
+        return "ignored by --exclude, .gitignore or .wireignore" if ignored else ""
+
+    def file(self, path: Path, inside: str, status: os.stat_result) -> None:
+        if not stat.S_ISREG(status.st_mode):
+            self.note(inside, "skipped", "not a regular file")
+        elif _SECRET.match(path.name):
+            self.note(inside, "skipped", "its name says that it holds keys or secrets")
+        elif _GENERATED.match(path.name):
+            self.note(inside, "skipped", "a generated or temporary file")
+        elif ending_of(path.name) not in READERS:
+            self.note(inside, "skipped", f"no reader for {printable(path.suffix) or 'files without an ending'}")
+        elif status.st_size > self.largest << 20:
+            self.note(inside, "failed", f"it is larger than {self.largest} MB; split it, or raise WIRE_MAX_FILE_MB")
+        else:
+            tags = sorted({tag for under, tags in self.root.tags.items() if within(inside, under) for tag in tags})
+            stamp = f"{file_stamp(status)}|{digest(self.settings, *tags, length=8)}"
+            self.listing.files.append(Found(self.name(inside), path, stamp, tags))
+
+
+def _patterns(path: Path) -> GitIgnoreSpec:
+    lines = path.read_text(encoding="utf-8-sig", errors="replace").splitlines()
+    return GitIgnoreSpec.from_lines(filter(is_pattern, lines))
+
+
+def is_pattern(line: str) -> bool:
+    try:
+        GitIgnoreSpec.from_lines([line])
+    except (ValueError, re.error):
+        return False
+    return True

@@ -1,0 +1,47 @@
+"""A file's bytes to a Document. A new format is one module and one line in the table."""
+
+import importlib
+from collections.abc import Callable
+from pathlib import PurePosixPath
+
+from ingest.text.document import Document
+
+READERS = {
+    ending: reader
+    for reader, endings in {
+        "markdown.read": ".md .markdown .mdx .mdown",
+        "plain.read": ".txt .text .log .adoc .org readme license licence changelog notice",
+        "plain.read_rst": ".rst .rest",
+        "pdf.read": ".pdf",
+        "office.read_word": ".docx",
+        "office.read_slides": ".pptx",
+        "spreadsheet.read": ".xlsx .xlsm .xls .ods",
+        "delimited.read": ".csv .tsv .tab",
+        "html.read": ".html .htm .xhtml",
+        "epub.read": ".epub",
+        "structured.read_json": ".json",
+        "structured.read_json_lines": ".jsonl .ndjson",
+        "structured.read_yaml": ".yaml .yml",
+        "xml.read": ".xml .rss .atom",
+        "mail.read": ".eml",
+        "notebook.read": ".ipynb",
+        "transcript.read": ".vtt .srt",
+        "code.read": (
+            ".py .pyi .js .jsx .mjs .cjs .ts .tsx .go .rs .java .kt .scala .swift .c .h .cc .cpp .hpp .cs .rb .php .pl "
+            ".lua .r .sh .bash .ps1 .sql .proto .tf .css .toml .ini .cfg dockerfile makefile"
+        ),
+    }.items()
+    for ending in endings.split()
+}
+
+
+def ending_of(name: str) -> str:
+    path = PurePosixPath(name.lower())
+    return path.suffix or path.name
+
+
+def reader_for(name: str) -> Callable[[bytes], Document]:
+    """Imported on first use: a folder of Markdown should not wait for a PDF library."""
+    module, function = READERS[ending_of(name)].split(".")
+    reader: Callable[[bytes], Document] = getattr(importlib.import_module(f"ingest.read.formats.{module}"), function)
+    return reader

@@ -1,0 +1,102 @@
+"""Markdown, with front matter and #tags. Other readers use it for the Markdown that their libraries write."""
+
+import re
+import tomllib
+from dataclasses import replace
+from typing import Any
+
+from markdown_it import MarkdownIt
+
+from ingest.read.formats.encoding import decode
+from ingest.read.formats.yaml_values import load_yaml
+from ingest.runtime.errors import UnreadableError
+from ingest.text.document import Block, Document, Place
+from ingest.text.markup import plain
+
+_PARSER = MarkdownIt("commonmark").enable("table").disable(["inline", "reference"])
+_FRONT_MATTER = re.compile(r"\s*(---|\+\+\+)[ \t]*\n(.*?\n)??(?:\1|\.\.\.)[ \t]*(?:\n|$)", re.S)
+_TAG = re.compile(r"(?<!\S)#([^\W\d][\w/-]*)")
+
+
+def read(data: bytes) -> Document:
+    warnings: list[str] = []
+    document = parse(decode(data, warnings))
+    document.warnings += warnings
+    return document
+
+
+def parse(text: str) -> Document:
+    document = Document()
+    skipped = 0
+    front = _FRONT_MATTER.match(text)
+    if front and re.match(r"\s*$|(?:\s*#.*\n)*\s*[\w\"'][^\n]*[:=]", front[2] or ""):  # else it is a rule above prose
+        document.fields = _fields(front[2] or "", front[1], document.warnings)
+        if text[front.end() :].strip():  # a file with nothing else keeps its front matter as text
+            skipped, text = front[0].count("\n"), text[front.end() :]
+        else:
+            document.blocks = [Block(text, "code", line=1)]
+            return document
+    document.blocks = blocks_of(text, skipped + 1)
+    prose = (re.sub(r"`[^`\n]*`", "", block.text) for block in document.blocks if block.kind == "text")
+    document.tags = [
+        tag for text in prose for tag in _TAG.findall(text) if not re.fullmatch(r"(?:[0-9a-fA-F]{3}){1,2}", tag)
+    ]
+    return document
+
+
+def blocks_of(text: str, first_line: int = 1) -> list[Block]:
+    lines = text.split("\n")
+    tokens = _PARSER.parse(text)
+    blocks: list[Block] = []
+    tops = [(at, token) for at, token in enumerate(tokens) if token.level == 0 and token.map]
+    starts = [0, *(token.map[0] for _, token in tops[1:] if token.map), len(lines)]
+    # Each block runs to the start of the next, so no line can fall between two.
+    for (at, token), start, end in zip(tops, starts, starts[1:], strict=False):
+        while start < end and not lines[start].strip():
+            start += 1
+        block = Block("\n".join(lines[start:end]).rstrip(), line=first_line + start)
+        if token.type == "heading_open" and len(tokens[at + 1].content) < 400:
+            name = plain(re.sub(r"\s*\{#[\w-]+\}$", "", tokens[at + 1].content))
+            block = replace(block, kind="heading", level=int(token.tag[1]), name=name)
+        elif token.type == "table_open":
+            block = replace(block, kind="table", header_lines=2)
+        elif token.type in ("fence", "code_block"):
+            block = replace(block, kind="code")
+        blocks.append(block)
+    return blocks
+
+
+def converted_blocks(text: str, place: Place | None = None) -> list[Block]:
+    """Of Markdown that is not the file itself, whose line numbers would mean nothing."""
+    return [replace(block, line=None, place=place or {}) for block in blocks_of(text)]
+
+
+def table_block(rows: list[list[str]]) -> list[Block]:
+    """Cells as a Markdown table under their first row, unless there are none."""
+    width = max(map(len, rows), default=0)
+    cells = [
+        [" ".join(cell.split()).replace("|", "\\|") for cell in row] + [""] * (width - len(row))
+        for row in rows
+        if any(row)
+    ]
+    lines = [f"| {' | '.join(row)} |" for row in [*cells[:1], ["---"] * width, *cells[1:]]]
+    return [Block("\n".join(lines), "table", header_lines=2)] if cells else []
+
+
+def _fields(text: str, fence: str, warnings: list[str]) -> dict[str, Any]:
+    try:
+        if fence == "+++":
+            return {
+                key: value if isinstance(value, list | bool | int) else str(value)
+                for key, value in tomllib.loads(text).items()
+            }
+        fields = next(iter(load_yaml(text, most=100_000)), None) or {}
+        if isinstance(fields, dict):
+            return fields
+        cause = "it is no list of `name: value` lines"
+    except (UnreadableError, tomllib.TOMLDecodeError) as error:
+        cause = str(error)
+    warnings.append(
+        f"its front matter was read line by line, because {cause}; put quotes around values that hold a colon"
+    )
+    return {key: value.strip("\"'[] ") for key, value in re.findall(r"^([\w -]+?) *[:=] *(.+)$", text, re.M)}

@@ -1,0 +1,88 @@
+"""A file's bytes to the rows that the store keeps: read, describe, chunk, name."""
+
+import json
+from dataclasses import dataclass, field
+from pathlib import PurePosixPath
+from typing import Any
+
+from ingest.chunk.prose import Chunk, chunk
+from ingest.chunk.terms import terms_in
+from ingest.read.formats import reader_for
+from ingest.read.metadata import Metadata, describe
+from ingest.runtime.ids import digest, entry_ids
+from ingest.store.rows import HEADING, SENTENCE, TABLE_ROW, VERBATIM, Row
+from ingest.text.document import Document
+from ingest.text.keywords import keywords
+from ingest.text.markup import plain, shorten
+
+SUMMARY_LENGTH = 36  # every match pays for it
+
+
+@dataclass(frozen=True)
+class Job:
+    name: str
+    data: bytes
+    date_order: str | None = None
+    decimal: str | None = None
+
+
+@dataclass(frozen=True)
+class Prepared:
+    metadata: Metadata
+    warnings: list[str]
+    chunks: list[Row]
+    records: Any = None  # an Arrow table
+    tables: list[Row] = field(default_factory=list)
+
+
+def prepare(job: Job) -> Prepared:
+    return prepare_document(reader_for(job.name)(job.data), job)
+
+
+def prepare_document(document: Document, job: Job) -> Prepared:
+    metadata = describe(document, job.name, job.date_order)
+    chunks = chunk(document.blocks)
+    ids = entry_ids(job.name, (piece.text for piece in chunks))
+    rows = [_row(piece, next(ids), index, job.name, metadata) for index, piece in enumerate(chunks)]
+    if not any(table.rows for table in document.tables):
+        return Prepared(metadata, document.warnings, rows)
+    from ingest.chunk.records import records_of  # Arrow is slow to import, and most files have no table
+
+    records, tables = records_of(document, job.name, len(rows), job.date_order, job.decimal)
+    return Prepared(metadata, document.warnings, rows, records, tables)
+
+
+def _row(piece: Chunk, entry_id: str, index: int, source: str, metadata: Metadata) -> Row:
+    # The file's name is searchable by keyword but kept from the model, so that a renamed file keeps its vectors.
+    titles = [metadata.title] if metadata.titled else []
+    context = " > ".join(dict.fromkeys([*titles, *piece.headings]))
+    content = [span for span in piece.spans if span.kind != HEADING]
+    body = piece.text[content[0].start :] if content and piece.spans[0].kind == HEADING else piece.text
+    statements = [span for span in content if span.kind in (SENTENCE, TABLE_ROW)]
+    lead = next(iter(statements or content), None)
+    off_the_path = keywords(piece.text[: len(piece.text) - len(body)])  # of empty sections, and of very long headings
+    searchable = [context, body]
+    if not metadata.titled:
+        searchable.append(PurePosixPath(source).stem)
+    if index == 0:
+        searchable += [
+            str(value)[:500] for name, value in metadata.fields.items() if name != "title" and str(value) not in body
+        ]
+    return {
+        "id": entry_id,
+        "source": source,
+        "index": index,
+        "text": piece.text,
+        "key": digest(context, body, str(len(statements))),
+        "summary": shorten(
+            plain(piece.text[lead.start : lead.end][:300] if lead else piece.text[:300]), SUMMARY_LENGTH
+        ),
+        "context": context,
+        "headings": piece.headings,
+        "place": json.dumps(piece.place),
+        "spans": [number for span in piece.spans for number in span],
+        "keywords": " ".join(
+            [*(words := keywords("\n".join(searchable))), *sorted(set(off_the_path).difference(words))]
+        ),
+        "terms": terms_in(piece.text, (piece.text[s.start : s.end] for s in piece.spans if s.kind != VERBATIM)),
+    }

@@ -1,0 +1,1 @@
+"""Finding edges, and working out which of them stand."""

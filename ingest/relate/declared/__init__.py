@@ -1,0 +1,1 @@
+"""Edges that need no model: references, editions and mentions of titles."""

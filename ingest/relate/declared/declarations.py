@@ -1,0 +1,172 @@
+"""References that have found their targets, as edges. No more is retired than the author named."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+from ingest.relate.declared.directory import Directory, Target, title_words
+from ingest.relate.declared.references import Reference
+from ingest.relate.edges import End, make_edge, whole
+from ingest.relate.genres import DOCUMENT
+from ingest.store.rows import Basis, Edge, Entry, Source
+from ingest.text.bm25 import bm25
+from ingest.text.keywords import keywords, stems
+from ingest.text.markup import plain
+
+Chunks = Callable[[Source], list[Entry]]
+
+NOT_IN_FORCE = ("draft", "proposed", "rejected", "withdrawn", "deferred", "abandoned")
+_PART = r"(?:sections?|clauses?|chapters?|parts?|articles?|paragraphs?|(?:regulation|rule|item)s?(?= \d)|appendix|§)"
+_NUMBERED_PART = re.compile(
+    rf"{_PART} ?((?:\d+(?:\.\d+)*|(?-i:[A-Z]\b))(?:(?:,? and |, | to | ?[-–] ?)\d+(?:\.\d+)*)*)(?: \(([^)]+)\))?", re.I
+)
+_NAMED_PART = re.compile(
+    rf"(?:the )?(.+?) {_PART} (?:of|in)\b|{_PART} (?:on |about |headed |titled )?(.+?) (?:of|in)\b", re.I
+)
+_LIMITED = re.compile(
+    rf"\W*(?:{DOCUMENT} )?(?:only |for (?!all |every)|regarding |concerning |where |with respect|as far as"
+    r"|in so far|except )",
+    re.I,
+)
+_WHOLE_WORDS = stems(
+    "all whole entire entirety full old older previous prior earlier former existing current new both issued "
+    "dated every"
+)
+
+
+class Resolved(NamedTuple):
+    reference: Reference
+    actor: Source
+    target: Target
+
+
+def resolve(references: Sequence[Reference], origin: Source, directory: Directory) -> Iterator[Resolved]:
+    for reference in references:
+        actors = (
+            [target.source for target in directory.find(reference.subject, origin)] if reference.subject else [origin]
+        )
+        for actor in actors[:1]:
+            targets = directory.find(reference.target, actor, older=reference.relation == "supersedes")
+            if reference.relation == "points_to":  # "see" must be followed by the name, not by a clause that has one
+                targets = [target for target in targets[:1] if not _aspect(target.before)]
+            yield from (Resolved(reference, actor, target) for target in targets)
+
+
+def declared_edges(resolved: Resolved, origin: Source, chunks: Chunks) -> Iterator[Edge]:
+    reference, actor, target = resolved
+    if reference.relation in ("points_to", "names"):
+        section = _sections(chunks(target.source), [], [target.anchor]) if target.anchor else []
+        detail = (
+            End(section[0][0].id, target.source.name, section[0][0].headings[-1]) if section else whole(target.source)
+        )
+        mention = End(reference.entry_id, origin.name, reference.quote)
+        named = reference.relation == "names"
+        basis: Basis = "inferred" if named else "declared"
+        yield make_edge(
+            "elaborates",
+            detail,
+            mention,
+            finder="reference",
+            basis=basis,
+            confidence=0.9 if named else 1.0,
+            owner=origin.name,
+        )
+    elif reference.relation == "superseded_by":
+        yield from _retired_by_itself(resolved, origin, chunks)
+    elif actor.status not in NOT_IN_FORCE:
+        yield from _retired_by_successor(resolved, origin, chunks)
+
+
+def _supersedes(newer: End, older: End, origin: Source, section: Sequence[Entry] = (), statement: bool = False) -> Edge:
+    return make_edge(
+        "supersedes",
+        newer,
+        older,
+        finder="reference",
+        basis="declared",
+        confidence=0.8 if statement else 1.0,  # the author named a topic; which sentence holds it is our reading
+        scope="statement" if statement else "section" if section else "document",
+        owner=origin.name,
+        to_ids=[entry.id for entry in section],
+    )
+
+
+def _retired_by_itself(resolved: Resolved, origin: Source, chunks: Chunks) -> Iterator[Edge]:
+    reference, old, target = resolved
+    if _LIMITED.match(target.after):
+        if statement := _statement(chunks(old), _aspect(target.after), "", reference.quote):
+            yield _supersedes(whole(target.source), statement, origin, statement=True)
+    elif not reference.partial:
+        yield _supersedes(whole(target.source), whole(old, reference.quote), origin)
+    elif old == origin:
+        here = next(entry for entry in chunks(old) if entry.id == reference.entry_id)
+        section = [entry for entry in chunks(old) if entry.headings == here.headings]
+        yield _supersedes(whole(target.source), End(section[0].id, old.name, reference.quote), origin, section)
+
+
+def _retired_by_successor(resolved: Resolved, origin: Source, chunks: Chunks) -> Iterator[Edge]:
+    reference, new, (old, before, after, anchor) = resolved
+    declaration = whole(new, reference.quote if new == origin else "")
+    following = re.sub(r"^(?:['’]s)?[,\"” (]*", "", after)
+    numbered = _NUMBERED_PART.search(before) or _NUMBERED_PART.match(following)
+    named = _NAMED_PART.search(before) or _NAMED_PART.match(f"{following} of")
+    limited = _LIMITED.match(after)
+    aspect = _aspect(before) or (_aspect(after) if limited else [])
+    if not (numbered or named or anchor or aspect or reference.partial):
+        yield _supersedes(declaration, whole(old, "" if new == origin else reference.quote), origin)
+        return
+    numbers = _numbers(numbered[1]) if numbered else []
+    names = [anchor, (numbered[2] or "") if numbered else (named[1] or named[2]) if named else ""]
+    if sections := _sections(chunks(old), numbers, names):
+        for section in sections:
+            yield _supersedes(declaration, End(section[0].id, old.name, section[0].headings[-1]), origin, section)
+    elif (
+        not before.strip() or numbered or re.search(r"\b(?:in|of|from|under)\W+(?:(?:the|our)\W+)?$", before) or limited
+    ):
+        here = next((entry for entry in chunks(new) if entry.id == reference.entry_id), None)
+        if here and (statement := _statement(chunks(old), aspect, here.text, reference.quote)):
+            yield _supersedes(End(here.id, new.name, reference.quote), statement, origin, statement=True)
+
+
+def _numbers(listed: str) -> list[str]:
+    """Of "1 to 3 and 5": 1, 2, 3 and 5."""
+    ranges = re.findall(r"(?<![\d.])(\d{1,3})(?: to | ?[-–] ?)(\d{1,3})(?![\d.])", listed)
+    return [
+        *re.findall(r"\d+(?:\.\d+)*|\b[A-Z]\b", listed),
+        *(str(n) for first, last in ranges for n in range(int(first), int(last))),
+    ]
+
+
+def _aspect(words: str) -> list[str]:
+    """What is left of "the hold time given in the" once the words that could stand before a whole document are gone."""
+    left = re.sub(rf"\b{DOCUMENT}s?\b|\b(?:19|20)\d\d\b|\bv?\d+(?:\.\d+)+|\bv\d+", "", plain(words), flags=re.I)
+    telling = [word for word in keywords(left) if word not in _WHOLE_WORDS and not word.isdigit()]
+    return keywords(plain(words)) if telling else []
+
+
+def _sections(entries: list[Entry], numbers: list[str], names: list[str]) -> list[list[Entry]]:
+    """The entries under each heading that has one of these numbers or names."""
+    wanted = [title_words(name) for name in names if name]
+
+    def fits(heading: str) -> bool:
+        numbered = re.match(rf"(?:{_PART} ?)?(\d+(?:\.\d+)*|(?-i:[A-Z]\b))[.):]?\s*(.*)", heading, re.I)
+        return title_words(heading) in wanted or bool(
+            numbered and (numbered[1] in numbers or title_words(numbered[2]) in wanted)
+        )
+
+    found: dict[str, list[Entry]] = {}
+    for entry in entries:
+        if heading := next(filter(fits, entry.headings), None):
+            found.setdefault(heading, []).append(entry)
+    return list(found.values())
+
+
+def _statement(old: list[Entry], aspect: list[str], declaring: str, declaration: str) -> End | None:
+    """The old sentence that is most about the named topic and the passage that replaces it."""
+    places = [(entry, entry.text[span.start : span.end]) for entry in old for span in entry.statements]
+    places = [(entry, text) for entry, text in places if " ".join(text.split()) != declaration]
+    passage = stems(" ".join(declaring.split()).replace(declaration, ""))
+    query = [*aspect, *aspect, *sorted(passage)]
+    scores = bm25([keywords(f"{' '.join(entry.headings[1:][-1:])} {text}") for entry, text in places], query)
+    entry, text = max(zip(scores, places, strict=True), key=lambda scored: scored[0])[1] if places else (None, "")
+    return End(entry.id, entry.source, text) if entry and len(stems(text) & set(query)) > bool(passage) else None

@@ -1,0 +1,82 @@
+"""A passage that names another source's title is elaborated by that source."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+
+from ingest.relate.declared.directory import LONGEST_TITLE, bare_title, title_words
+from ingest.relate.edges import End, make_edge, whole
+from ingest.relate.genres import DOCUMENT, ROLES
+from ingest.store.rows import Edge, Entry, Source
+from ingest.text.keywords import STOP_WORDS, fold, stems
+from ingest.text.markup import plain
+
+MOST_NAMESAKES = 3  # a title that more sources share names none of them
+_WORD = re.compile(r"[^\W_]+")
+_GENERIC = re.compile(rf"{DOCUMENT}|readme|index|home|about|todo|license|\d+", re.I)
+_ABOUT_REPLACING = re.compile(r"super[sc]ede|\breplace[sd]\b|overrides|precedence|the place of", re.I)
+
+
+def name_of(source: Source) -> tuple[str, ...]:
+    """Empty for a title that could not be told from ordinary words."""
+    words = title_words(bare_title(source.title))
+    particular = [
+        word for word in words if word not in STOP_WORDS and not _GENERIC.fullmatch(word) and not stems(word) <= ROLES
+    ]
+    return words if source.titled and len("".join(particular)) > 2 and len(words) <= LONGEST_TITLE else ()
+
+
+class Titles:
+    def __init__(self, sources: Iterable[Source]) -> None:
+        named: dict[tuple[str, ...], list[Source]] = defaultdict(list)
+        for source in sources:
+            named[name_of(source)].append(source)
+        self.sources = {name: found for name, found in named.items() if name and len(found) <= MOST_NAMESAKES}
+        self._lengths: dict[str, set[int]] = defaultdict(set)
+        for name in self.sources:
+            self._lengths[name[0]].add(len(name))
+
+    def edges(self, source: Source, entry: Entry) -> Iterator[Edge]:
+        own = " ".join(title_words(source.title))
+        seen: set[tuple[str, ...]] = set()
+        for span in entry.statements:
+            quote = entry.text[span.start : span.end]
+            for name, confidence in self._mentioned(fold(plain(quote))):
+                if name not in seen and name != name_of(source) and not _ABOUT_REPLACING.search(quote):
+                    seen.add(name)
+                    if confidence > 0.7 or " ".join(name) not in own:
+                        mention = End(entry.id, source.name, quote)
+                        for detail in self.sources[name]:
+                            yield make_edge(
+                                "elaborates",
+                                whole(detail),
+                                mention,
+                                finder="mention",
+                                confidence=confidence,
+                                owner=source.name,
+                            )
+
+    def _mentioned(self, sentence: str) -> Iterator[tuple[tuple[str, ...], float]]:
+        places = list(_WORD.finditer(sentence))
+        words = [place[0].lower() for place in places]
+
+        def continues_name(at: int, gap: str) -> bool:
+            return gap in (" ", "-") and places[at][0][0].isupper() and words[at] not in STOP_WORDS
+
+        for start, first in enumerate(words):
+            for length in sorted(self._lengths.get(first, ())):
+                end, name = start + length, tuple(words[start : start + length])
+                if len(name) < length or name not in self.sources:
+                    continue
+                capitals = [place[0][0].isupper() for place in places[start:end]]
+                # "York" in "New York" is part of another name.
+                inside = (
+                    start > 1 and continues_name(start - 1, sentence[places[start - 1].end() : places[start].start()])
+                ) or (end < len(words) and continues_name(end, sentence[places[end - 1].end() : places[end].start()]))
+                if length == 1:
+                    if capitals[0] and not inside:
+                        yield name, 0.75 if start else 0.6
+                elif any(capitals[1:]) or (capitals[0] and start):
+                    yield name, 0.75 if inside else 0.9
+                elif sum(word not in STOP_WORDS for word in name) > 1:
+                    yield name, 0.65

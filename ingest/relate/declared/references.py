@@ -1,0 +1,184 @@
+"""The places where an author points at another document. Which one is meant is settled later, by `directory`."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from ingest.read.metadata import field_name
+from ingest.relate.genres import DOCUMENT
+from ingest.store.rows import Entry, Source
+from ingest.text.markup import LINK, WIKILINK, plain
+
+Relation = Literal["supersedes", "superseded_by", "points_to", "names"]
+
+
+@dataclass(frozen=True)
+class Reference:
+    relation: Relation
+    entry_id: str
+    quote: str
+    target: str  # the words that name the other document
+    subject: str = ""  # the words that name the one acting, where that is a third document
+    partial: bool = False
+
+
+_SUPERSEDE = r"super[sc]e{1,2}d?"
+_ACTIVE = re.compile(
+    rf"\b(?:{_SUPERSEDE}es?|replaces|(?:(?<=s )|(?<=shall ))(?:replace|override)|obsoletes|overrides|revokes"
+    r"|rescinds|deprecates|takes (?:precedence over"
+    r"|the place of)"
+    r"|is (?:the|a) (?:successor to|replacement for))\b(?!-)",
+    re.I,
+)
+_PASSIVE = re.compile(
+    rf"\b(?:(?:{_SUPERSEDE}ed|replaced|obsoleted|overridden|revoked|rescinded|deprecated|retired|withdrawn)"
+    r"(?: (?:on|in|as of) [\w ,-]{4,20}?)?[ _-](?:by|with|in favou?r of)"
+    rf"|{_SUPERSEDE}ed(?:\W{{1,3}}(?:please )?see)?|(?:deprecated|obsolete|outdated)\W{{1,3}}(?:please )?"
+    r"(?:see|use))\b",
+    re.I,
+)
+_ANY_FORM = re.compile(rf"{_SUPERSEDE}e|replace|obsolet|overrid", re.I)
+_UNREAL = re.compile(
+    r"\b(?:not|never|nothing|neither|nor|no(?!\.)|if|when|once|unless|whether|would|could|should|(?-i:may)|might"
+    r"|must|will|can|e\.g"
+    r"|example|write|mark|marked|set)\b|n['’]t\b|[\"“`]$",
+    re.I,
+)
+_FILLER = (
+    r"(?:\b(?:status|note|warning|important|update|accepted|approved|final|active|and|now|also|hereby|shall"
+    r"|fully|is|are"
+    r"|was|has|have|been|since|it)\b|[\W\d_])*"
+)
+_PARTLY = re.compile(r"\b(?:in part|partly|partially)\b", re.I)
+_SELF = re.compile(
+    rf"(?:^|\W)(?:this|these|the present)(?: (?:[\w-]+ ){{0,3}}?(?:{DOCUMENT}|(?-i:[A-Z]{{2,5}}))\b(?: no\.)?(?:.* and"
+    rf"|,.*,)?)?{_FILLER}$",
+    re.I,
+)
+_CONDITIONAL = re.compile(r"\b(?:if|once|unless|when|subject to|provided)\b", re.I)
+_LIMITED = re.compile(
+    r"\W*(?:for (?!the avoidance)|in (?:the )?(?:case|event) of|where |regarding |with respect|as regards"
+    r"|to the extent)",
+    re.I,
+)
+_THIS_ONE = re.compile(rf"this (?:[\w-]+ ){{0,2}}{DOCUMENT}", re.I)
+_LOCAL = re.compile(r"\W*(?:this|these|the following|the above)\b", re.I)
+_CLAUSE_END = re.compile(
+    r";|,? (?:which|but|because|see|and (?:is|was|takes|applies|comes|will)|with effect|effective|as of)\b|, not "
+)
+_SEE = re.compile(
+    r"\b(?:see(?: also)?|refer to|consult|(?:described|explained|set out|detailed|documented|covered) in) +(?=\S)", re.I
+)
+_ROLE = re.compile(r":(?:ref|doc):`[^`]+`|`[^`<]+<[^>]+>`_")
+_NUMBERED = re.compile(r"\b[A-Z]{2,5}[ #-]{1,2}\d{1,5}\b")
+_DEFINITION = re.compile(r"^ {0,3}\[([^\]\n]+)\]: *<?([^\s>]+)", re.M)
+_FIELDS: dict[str, Relation] = {
+    **dict.fromkeys(("supersedes", "supercedes", "superseeds", "replaces", "obsoletes"), "supersedes"),
+    **dict.fromkeys(("superseded_by", "superceded_by", "supersededby", "replaced_by", "obsoleted_by"), "superseded_by"),
+}
+
+
+def references_in(source: Source, entries: Sequence[Entry]) -> list[Reference]:
+    if re.search(r"(?:^|[\W_])template(?:\.\w+)?$", f"{source.name}\n{source.title}", re.I | re.M):
+        return []
+    definitions = {label.lower(): url for entry in entries for label, url in _DEFINITION.findall(entry.text)}
+    found = [reference for entry in entries for reference in _in_text(entry, definitions)]
+    return list(dict.fromkeys([*found, *_in_fields(source, found)]))
+
+
+def _in_fields(source: Source, in_text: list[Reference]) -> Iterator[Reference]:
+    for name, value in source.fields.items():
+        values = [_unnest(item) for item in value] if isinstance(value, list) else [str(value or "")]
+        quote = f"{name}: {', '.join(values)}"
+        if relation := _FIELDS.get(field_name(name)):
+            stated = [reference.target for reference in in_text if reference.relation == relation]
+            yield from (Reference(relation, source.first_id, quote, v) for v in values if v and v not in stated)
+        elif field_name(name) == "status":
+            yield from _declarations(quote, source.first_id, "")
+
+
+def _unnest(item: object) -> str:
+    """YAML reads an unquoted [[wikilink]] as a list in a list."""
+    return _unnest(item[0]) if isinstance(item, list) and item else str(item)
+
+
+def _in_text(entry: Entry, definitions: dict[str, str]) -> Iterator[Reference]:
+    before = ""
+    listing: Reference | None = None  # of "This memo supersedes the following:"
+    for span in entry.statements:
+        quote = " ".join(entry.text[span.start : span.end].split())
+        text = _with_inline_links(quote, definitions)
+        heading = _FIELDS.get(field_name(entry.headings[-1])) if entry.headings else None
+        declared = (
+            [Reference(heading, entry.id, quote, text)] if heading else list(_declarations(text, entry.id, before))
+        )
+        if listing and re.search(r"(?:^|\n) *(?:[-*+•]|\d+[.)]) +$", entry.text[: span.start]):
+            declared = [replace(listing, quote=f"{listing.quote} {quote}", target=text.rstrip(".;,"))]
+        else:
+            listing = next((one for one in declared if one.target.endswith(":")), None)
+        yield from declared
+        # "Does not supersede ADR 23" is no pointer to ADR 23 either.
+        if not declared and not (_ANY_FORM.search(text) and _UNREAL.search(text)) and not _DEFINITION.match(quote):
+            yield from _pointers(text, quote, entry.id)
+        before = text
+
+
+def _with_inline_links(text: str, definitions: dict[str, str]) -> str:
+    def inline(link: re.Match[str]) -> str:
+        url = definitions.get((link[2] or link[1]).lower())
+        return f"[{link[1]}]({url})" if url else link[0]
+
+    return re.sub(r"\[([^\[\]]+)\](?:\[([^\[\]]*)\])?(?![(:])", inline, text) if definitions else text
+
+
+def _declarations(text: str, entry_id: str, sentence_before: str) -> Iterator[Reference]:
+    verbs: list[tuple[Relation, re.Match[str]]] = [("supersedes", verb) for verb in _ACTIVE.finditer(text)]
+    verbs += [("superseded_by", verb) for verb in _PASSIVE.finditer(text)]
+    verbs.sort(key=lambda found: found[1].start())
+    for (relation, verb), stop in zip(verbs, [*(v.start() for _, v in verbs[1:]), len(text)], strict=False):
+        subject = text[: verbs[0][1].start()]
+        target = _CLAUSE_END.split(text[verb.end() : stop])[0]
+        target = re.sub(r"^(?:[ *_|]|:(?!\w+:`))+", "", target).rstrip(" .*_|")
+        if (
+            not target
+            or _UNREAL.search(LINK.sub("", text[: verb.start()])[-120:])
+            or re.match(r"no(?:ne|thing)?\b", target, re.I)
+        ):
+            continue
+        if _CONDITIONAL.search(plain(LINK.sub("", target))) and not target.istitle():
+            continue
+        if relation == "superseded_by" and _THIS_ONE.fullmatch(target):
+            yield Reference("supersedes", entry_id, text, re.sub(r" (?:is|are|ha\w+ been)(?: \w+)? *$", "", subject))
+            continue
+        partial = bool(_PARTLY.search(text) or _LIMITED.match(subject))
+        subject = (
+            re.sub(r"(?i)\bthis (?:section|clause|chapter)\b", "this document", subject)
+            if relation == "supersedes"
+            else subject
+        )
+        subject = _PARTLY.sub("", subject)
+        # "It" is the document only if the verb, or the sentence before, says so.
+        vague = re.search(r"\b(?:it|this|these) +(?:\w+ +)?$", subject, re.I) and not re.match("super", verb[0], re.I)
+        bare = re.fullmatch(_FILLER, subject, re.I) and not re.search(r"\d", re.sub(r"\d{4}-\d\d-\d\d", "", subject))
+        if (
+            bare and not (vague and not re.search(rf"\bthis (?:\w+ )?{DOCUMENT}", sentence_before, re.I))
+        ) or _SELF.search(subject):
+            yield Reference(relation, entry_id, text, target, partial=partial)
+        elif (
+            relation == "superseded_by" and _LOCAL.match(subject) and re.search(rf"{_SUPERSEDE}ed|section", text, re.I)
+        ):
+            yield Reference(relation, entry_id, text, target, partial=True)
+        elif re.match(rf"\W*(?:the )?(?:\[|{_NUMBERED.pattern}|:\w+:`|(?:[\w-]+ ){{1,6}}{DOCUMENT}\b)", subject, re.I):
+            yield Reference(relation, entry_id, text, target, subject=subject, partial=partial)
+
+
+def _pointers(text: str, quote: str, entry_id: str) -> Iterator[Reference]:
+    code_free = re.sub(r"(?<![:`])`[^`]*\]\([^`]*`", "", text)
+    links = [link[0] for link in LINK.finditer(code_free) if not link[1]]
+    links += [link[0] for pattern in (WIKILINK, _ROLE) for link in pattern.finditer(code_free)]
+    yield from (Reference("points_to", entry_id, quote, link) for link in links)
+    if not links:
+        words = plain(text)
+        yield from (Reference("points_to", entry_id, quote, words[see.end() :][:100]) for see in _SEE.finditer(words))
+        yield from (Reference("names", entry_id, quote, number) for number in _NUMBERED.findall(words))

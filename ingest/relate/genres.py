@@ -1,0 +1,38 @@
+"""What documents call themselves. A standing one says how things are; a report says what happened once."""
+
+import re
+
+from ingest.text.keywords import stems
+
+STANDING = (
+    "policy|policies|standard|guide|guidelines?|handbook|manual|procedures?|protocol|runbook|playbook"
+    "|regulations?|rules"
+    "|terms|specification|spec|code|charter|checklist|faq|price list|prices|pricing|fees|tariff|schedule"
+    "|instructions|agreement|leaflet"
+)
+REPORT = (
+    "minutes|meeting|review|report|incident|post-?mortem|retro(?:spective)?|stand-?up|sync|notes|log|changelog|journal"
+    "|newsletter|bulletin|digest|update|agenda|invoice|receipt|statement|results|transcript|q[1-4]"
+)
+OTHER = (
+    "document|doc|page|article|record|decision|proposal|memo(?:randum)?|notice|note|announcement|circular|letter"
+    "|edition|version|revision|file|amendment|addendum|resolution|directive|ruling|guidance|advice|email|message"
+)
+DOCUMENT = f"(?:{STANDING}|{REPORT}|{OTHER})"
+
+# Headings that give a section's role in its document, and not its subject.
+ROLES = stems(
+    """abstract introduction overview summary background context decision consequences status rationale motivation
+    specification implementation proposal references notes details conclusion example alternatives options scope purpose
+    usage changes change history steps actions general other new problem solution results copyright definition"""
+)
+
+_STANDING, _REPORT = (re.compile(rf"\b(?:{words})\b", re.I) for words in (STANDING, REPORT))
+
+
+def is_standing(title: str) -> bool:
+    return bool(_STANDING.search(title))
+
+
+def is_report(title: str) -> bool:
+    return bool(_REPORT.search(title)) and not is_standing(title)

@@ -1,0 +1,110 @@
+"""The standing edges, by the entries that they touch."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection
+from typing import NamedTuple
+
+from ingest.relate.standing import standing_edges
+from ingest.store.rows import Edge
+from ingest.store.snapshot import Snapshot
+
+
+class Link(NamedTuple):
+    """An edge, seen from one of its ends."""
+
+    edge: Edge
+    outgoing: bool
+
+    @property
+    def other(self) -> tuple[str, str]:
+        """The id and source at the far end."""
+        edge = self.edge
+        return (edge.to_id, edge.to_source) if self.outgoing else (edge.from_id, edge.from_source)
+
+
+class Succession(NamedTuple):
+    edge: Edge  # the one that retires the entry
+    last: Edge  # the one at the end of the chain, whose start is current
+
+
+class Graph:
+    def __init__(self, edges: list[Edge]) -> None:
+        self.edges = edges
+        self.by_id = {edge.id: edge for edge in edges}
+        self.counts: dict[str, int] = dict(Counter(edge.type for edge in edges))
+        self._order = {edge.id: number for number, edge in enumerate(edges)}
+        self._at: dict[str, list[Link]] = defaultdict(list)  # by entry id, or by source where the scope is all of it
+        self._in_source: dict[str, list[Link]] = defaultdict(list)
+        for edge in edges:
+            self._at[edge.from_id if edge.scope == "statement" else edge.from_source].append(Link(edge, True))
+            for place in [edge.to_source] if edge.scope == "document" else edge.to_ids or [edge.to_id]:
+                self._at[place].append(Link(edge, False))
+            self._in_source[edge.from_source].append(Link(edge, True))
+            self._in_source[edge.to_source].append(Link(edge, False))
+        self._circular = _circular([edge for edge in edges if edge.type == "supersedes"])
+
+    def links(self, entry_id: str, source: str) -> list[Link]:
+        found = [*self._at.get(source, ()), *self._at.get(entry_id, ())]
+        return sorted(found, key=lambda link: self._order[link.edge.id])
+
+    def links_of_source(self, source: str) -> list[Link]:
+        return self._in_source.get(source, [])
+
+    def successions(self, entry_id: str, source: str, among: Collection[str] | None = None) -> list[Succession]:
+        """What replaces this entry now, or as far as these sources go.
+
+        Sources that supersede each other in a circle retire nothing.
+        """
+        found = {}
+        for edge in self._retiring(entry_id, source):
+            waiting, seen = [edge], {edge.id}
+            while waiting:
+                last = waiting.pop()
+                later = [e for e in self._retiring(last.from_id, last.from_source) if _replaces(e, last)]
+                later = [
+                    newer
+                    for newer in later
+                    if among is None or last.from_source not in among or newer.from_source in among
+                ]
+                if not later and last.from_id != entry_id:
+                    found[last.from_id, edge.scope, edge.to_quote if edge.scope == "statement" else ""] = Succession(
+                        edge, last
+                    )
+                waiting += [newer for newer in later if newer.id not in seen]
+                seen.update(newer.id for newer in later)
+        return list(found.values())
+
+    def _retiring(self, entry_id: str, source: str) -> list[Edge]:
+        incoming = (link.edge for link in self.links(entry_id, source) if not link.outgoing)
+        return [edge for edge in incoming if edge.type == "supersedes" and edge.id not in self._circular]
+
+
+def _replaces(later: Edge, earlier: Edge) -> bool:
+    """Whether `later` retires the very thing that `earlier` put in place."""
+    if later.scope == "document":
+        return True
+    return earlier.scope == "statement" and (later.scope == "section" or later.to_quote == earlier.from_quote)
+
+
+def _circular(supersessions: list[Edge]) -> set[str]:
+    def ends(edge: Edge) -> tuple[object, object]:
+        if edge.scope == "statement":
+            return (edge.from_id, edge.from_quote), (edge.to_id, edge.to_quote)
+        return edge.from_source, edge.to_source if edge.scope == "document" else edge.to_id
+
+    pairs = {edge.id: ends(edge) for edge in supersessions}
+    if not {new for new, _ in pairs.values()} & {old for _, old in pairs.values()}:
+        return set()
+    import networkx
+
+    circles = networkx.strongly_connected_components(networkx.DiGraph(list(pairs.values())))
+    circle_of = {node: number for number, circle in enumerate(circles) for node in circle}
+    return {edge_id for edge_id, (new, old) in pairs.items() if circle_of[new] == circle_of[old]}
+
+
+def graph_of(snapshot: Snapshot) -> Graph:
+    def build() -> Graph:
+        verdicts = {row["key"]: row["verdict"] for row in snapshot.rows("verdicts")}
+        return Graph(standing_edges(snapshot.edges(), verdicts, snapshot.sources))
+
+    return snapshot.derived("graph", ["edges", "verdicts", "sources"], build)

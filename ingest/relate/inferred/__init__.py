@@ -1,0 +1,1 @@
+"""Edges that local models find by comparing sentences."""

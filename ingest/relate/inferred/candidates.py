@@ -1,0 +1,114 @@
+"""The sentences worth comparing with a chunk's: the nearest few, in the nearest chunks of other sources."""
+
+import functools
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ingest.models.vectors import Floats, unit
+from ingest.relate.genres import is_report
+from ingest.relate.inferred.claims import Claim, claim_of
+from ingest.relate.inferred.elaborations import NAMED_COSINE, detail_edges, topics_of
+from ingest.relate.inferred.pairs import LEAST_COSINE, Pair, pair_of
+from ingest.store.rows import Edge, Entry
+from ingest.store.snapshot import Snapshot
+from ingest.text.keywords import stems
+
+NEIGHBOURS = 32  # chunks. This cap and the next keep the cost linear, however alike the files are
+PARTNERS = 3  # different sentences for each sentence
+OWN_CHUNKS = 200  # of a source's own, at most this many are looked past to reach other sources
+EXACT_UP_TO = 50_000  # vectors; comparing a batch with all of them is quicker than asking the index for each
+COPIED = 0.6  # of their words: two chunks that share more are one witness
+
+
+@dataclass
+class Candidates:
+    pairs: list[Pair] = field(default_factory=list)
+    edges: list[Edge] = field(default_factory=list)  # those that need no judge
+
+
+class _Passage:
+    def __init__(self, snapshot: Snapshot, entry: Entry, vectors: Floats) -> None:
+        self.entry, self.vectors, self.source = entry, vectors, snapshot.sources[entry.source]
+        self._claims: dict[int, Claim | None] = {}
+
+    def claim(self, number: int) -> Claim | None:
+        if number not in self._claims:
+            self._claims[number] = claim_of(self.source, self.entry, self.entry.statements[number])
+        return self._claims[number]
+
+    @functools.cached_property
+    def topics(self) -> list[set[str]]:
+        return [] if is_report(self.source.title) else topics_of(self.entry)
+
+    @functools.cached_property
+    def centre(self) -> Floats:
+        return unit(self.vectors.mean(axis=0))
+
+    @functools.cached_property
+    def words(self) -> set[str]:
+        return stems(self.entry.body)
+
+
+def candidates_for(snapshot: Snapshot, ids: Sequence[str]) -> Candidates:
+    rows, targets = snapshot.vectors({"id": ids})
+    if not len(targets):
+        return Candidates()
+    sources = [snapshot.sources[name] for name in rows["source"].to_pylist()]
+    reaches = [NEIGHBOURS + min(source.embeddable, OWN_CHUNKS) for source in sources]
+    nearest = snapshot.nearest(targets, max(reaches), exact_up_to=EXACT_UP_TO)
+    near = {
+        entry_id: [row["id"] for row in found[:reach] if snapshot.sources[row["source"]].digest != source.digest][
+            :NEIGHBOURS
+        ]
+        for entry_id, source, reach, found in zip(rows["id"].to_pylist(), sources, reaches, nearest, strict=True)
+    }
+    entries = snapshot.entries({"id": {*near, *(other for others in near.values() for other in others)}}, ["chunks"])
+    vectors = snapshot.sentence_vectors(entries)
+    passages = {entry.id: _Passage(snapshot, entry, vectors[entry.id]) for entry in entries if entry.id in vectors}
+    found = Candidates()
+    for entry_id, others in near.items():
+        if entry_id in passages and (neighbours := [passages[other] for other in others if other in passages]):
+            found.pairs += _pairs(passages[entry_id], neighbours)
+            for neighbour in neighbours:
+                found.edges += [*_details(passages[entry_id], neighbour), *_details(neighbour, passages[entry_id])]
+    return found
+
+
+def _pairs(passage: _Passage, neighbours: list[_Passage]) -> Iterator[Pair]:
+    places = [(other, number) for other in neighbours for number in range(len(other.vectors))]
+    cosines = passage.vectors @ np.concatenate([other.vectors for other in neighbours]).T
+    for number, row in enumerate(cosines):
+        close = np.flatnonzero(row >= min(LEAST_COSINE.values()))
+        if not len(close) or not (mine := passage.claim(number)):
+            continue
+        wordings: set[str] = set()
+        for at in close[np.argsort(-row[close], kind="stable")][: 4 * PARTNERS]:
+            other, its_number = places[at]
+            if not (theirs := other.claim(its_number)) or theirs.text == mine.text:
+                continue
+            wordings.add(theirs.text)
+            if len(wordings) > PARTNERS:
+                break
+            first, second = sorted((mine, theirs), key=lambda claim: (claim.text, claim.end))
+            if pair := pair_of(first, second, round(float(row[at]), 3)):
+                copied = (
+                    len(passage.words & other.words) > COPIED * len(passage.words | other.words)
+                    and len(passage.vectors) > 2
+                )
+                if not (copied and pair.question in ("values agree", "paraphrase")):
+                    yield pair
+
+
+def _details(detail: _Passage, mentioning: _Passage) -> Iterator[Edge]:
+    if detail.topics:
+        cosines = mentioning.vectors @ detail.centre
+        nearest = int(cosines.argmax())
+        # Where several of its sentences are close, the other chunk treats the topic too.
+        if (
+            cosines[nearest] >= NAMED_COSINE
+            and (cosines >= NAMED_COSINE).sum() <= 2
+            and (claim := mentioning.claim(nearest))
+        ):
+            yield from detail_edges(detail.entry, detail.vectors, detail.topics, claim, mentioning.vectors[nearest])

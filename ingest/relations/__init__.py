@@ -1,1 +1,0 @@
-"""Finding edges. `declared`, `editions` and `mentions` need no model; `inferred` compares claims."""

@@ -1,0 +1,1 @@
+"""Errors, ids, settings, processes, and where heavy work runs."""

@@ -1,1 +1,0 @@
-"""The three resumable stages of an ingest: text, vectors, relationships."""

@@ -1,0 +1,1 @@
+"""Words, dates and markup, for every stage and for search."""

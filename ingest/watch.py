@@ -1,0 +1,108 @@
+"""Keeping a container in line with folders as they change."""
+
+import math
+import os
+import threading
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import NoReturn
+
+from ingest.discover.walk import discover
+from ingest.pipeline import Options, ingest
+from ingest.report import IngestReport
+from ingest.runtime.engine import InterruptedIngestError, Run
+from ingest.runtime.errors import BadRequestError, LostLockError, NotFoundError, WireError
+from ingest.runtime.ids import digest
+from ingest.store.manifest import Root
+from ingest.store.store import Store
+
+POLL_SECONDS = 2.0
+POLL_SHARE = 0.05  # of one core, at most: a huge tree is walked less often
+SETTLE_SECONDS = 0.2  # editors save in several steps
+RETRY_SECONDS = 30.0
+
+
+def watch(
+    run: Run, paths: Sequence[Path], options: Options, tell: Callable[[IngestReport | WireError], None]
+) -> NoReturn:
+    """Never returns. Of several watchers of the same paths one works, and the others wait to take over."""
+    resolved = sorted(path.expanduser().resolve() for path in paths)
+
+    def waiting(holder: str) -> None:
+        run.progress(f"These paths are watched by {holder}; standing by", 0, 0)
+
+    with run.store.holding(f"watch-{digest(*map(str, resolved))}", math.inf, waiting):
+        changed = threading.Event()
+        watcher = _Watcher(run.store, resolved, changed)
+        threading.Thread(target=watcher.poll, daemon=True).start()
+        first = True
+        while True:
+            changed.clear()
+            try:
+                following = paths if first else [Path(root.path) for root in watcher.roots()]
+                if first or following:
+                    tell(ingest(replace(run, interrupted=changed.is_set, warnings=[]), following, options))
+                pending = run.store.manifest().pending().keys() - (set() if options.graph else {"relationships"})
+            except InterruptedIngestError:
+                pending = set()
+            except WireError as error:
+                if (first and isinstance(error, BadRequestError | NotFoundError)) or isinstance(error, LostLockError):
+                    raise
+                tell(error)
+                changed.wait(RETRY_SECONDS)
+                continue
+            first, options = False, Options(graph=options.graph, judge=options.judge, retry_failed=False)
+            changed.wait(10 * RETRY_SECONDS if pending else None)
+            time.sleep(SETTLE_SECONDS)
+
+
+class _Watcher:
+    """File events only hurry the next look. They do not arrive on network drives or through some Docker mounts."""
+
+    def __init__(self, store: Store, paths: list[Path], changed: threading.Event) -> None:
+        self._store, self._paths, self._changed = store, paths, changed
+        self._hurry = threading.Event()
+        self._seen = self._look()
+
+    def roots(self) -> list[Root]:
+        roots = self._store.manifest().roots
+        return [
+            root for root in roots if not self._paths or any(path.is_relative_to(root.path) for path in self._paths)
+        ]
+
+    def _look(self) -> object:
+        try:
+            roots = self.roots() or [Root(path=str(path), prefix=path.name) for path in self._paths]
+        except WireError:
+            return None
+        listings = [discover(root, self._store.files.uri) for root in roots]
+        files = [(file.path, file.stamp.partition("|")[0]) for listing in listings for file in listing.files]
+        return hash((*files, *(problem.reason for listing in listings for problem in listing.problems)))
+
+    def poll(self) -> None:
+        if os.environ.get("WIRE_WATCH") != "poll":
+            threading.Thread(target=self._listen, daemon=True).start()
+        took = 0.0
+        while True:
+            if self._hurry.wait(max(POLL_SECONDS, took / POLL_SHARE)):
+                time.sleep(max(SETTLE_SECONDS, took))
+            self._hurry.clear()
+            began = time.thread_time()
+            seen, took = self._look(), time.thread_time() - began
+            if seen != self._seen:
+                self._seen = seen
+                self._changed.set()
+
+    def _listen(self) -> None:
+        import watchfiles
+
+        paths = [path for path in self._paths or [Path(root.path) for root in self.roots()] if path.exists()]
+        try:
+            for _ in watchfiles.watch(
+                *paths, watch_filter=lambda _, path: not path.startswith(self._store.files.uri + os.sep), debounce=300
+            ):
+                self._hurry.set()
+        except (OSError, RuntimeError):
+            return  # out of watches, or the folder went away: polling goes on

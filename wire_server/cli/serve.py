@@ -1,0 +1,127 @@
+"""`wire serve` and `wire ui`."""
+
+import contextlib
+import gc
+import os
+import secrets
+import sys
+import threading
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from ingest.runtime.errors import BadRequestError, WireError
+from wire_server.cli.common import Location, Rerank, open_container, say
+
+if TYPE_CHECKING:
+    from wire_server.container import Container
+
+
+def serve(
+    paths: Annotated[list[Path] | None, Argument(metavar="[PATH]...", help="Also ingest and watch these.")] = None,
+    allow_write: Annotated[
+        bool, Option("--allow-write", envvar="WIRE_ALLOW_WRITE", help="Offer wire_write and wire_delete.")
+    ] = False,
+    http: Annotated[bool, Option("--http", help="Streamable HTTP and REST, instead of stdio.")] = False,
+    host: Annotated[str | None, Option(help="The address to listen on.  [default: 127.0.0.1]")] = None,
+    port: Annotated[int | None, Option(min=0, max=65535, help="The port to listen on.  [default: 8000]")] = None,
+    no_auth: Annotated[bool, Option("--no-auth", help="Let anyone who can reach the address in.")] = False,
+    allow_host: Annotated[
+        list[str] | None, Option(envvar="WIRE_ALLOWED_HOSTS", help="A name that the server goes by.")
+    ] = None,
+    allow_origin: Annotated[
+        list[str] | None, Option(envvar="WIRE_ALLOWED_ORIGINS", help="An Origin header to accept.")
+    ] = None,
+    model: Annotated[str | None, Option(help="The model for a new container, as for ingest.")] = None,
+    no_graph: Annotated[bool, Option("--no-graph", help="Ingest the paths without relating them.")] = False,
+    rerank: Rerank = False,
+    container: Location = "default",
+) -> None:
+    """Serve the container over MCP."""
+    from wire_server.serve.transports.stdio import claim_stdout, serve_stdio
+
+    if not http and (host or port is not None or no_auth):
+        raise BadRequestError("--host, --port and --no-auth are for HTTP. Add --http.")
+    wire = None if http else claim_stdout()
+    from wire_server.serve.background import ingesting
+    from wire_server.serve.transports.call_log import CallLog
+    from wire_server.serve.transports.service import Service
+
+    opened = open_container(container, rerank=rerank, wait_for_download=False)
+    background = ingesting(opened, paths or [], model, not no_graph)
+    if wire:
+        with background:
+            serve_stdio(Service(opened, allow_write), wire, lambda: _warm_up(opened))
+        _leave()
+    from wire_server.serve.keys import all_keys
+    from wire_server.serve.transports.guard import Policy
+    from wire_server.serve.transports.http import build_app, listen, serve_http
+
+    policy = Policy(host or "127.0.0.1", _token(), no_auth, _split(allow_host), _split(allow_origin))
+    if no_auth and policy.token:
+        raise BadRequestError("WIRE_TOKEN is set and --no-auth is given. Choose one.")
+    if not (policy.loopback or policy.token or no_auth or any(not key.revoked for key in all_keys(opened.store))):
+        raise BadRequestError(
+            f"Others could reach {policy.host}, so it needs a token. Set WIRE_TOKEN, make a key with `wire keys "
+            "create NAME`, or give --no-auth."
+        )
+    listener, address = listen(policy.host, 8000 if port is None else port)
+    calls = CallLog(opened.store)
+    with background:
+        say(f"Serving {opened.store.files.uri} at {address}/mcp", error=True)
+        serve_http(build_app(Service(opened, allow_write, calls), policy), listener, lambda: _warm_up(opened))
+    calls.flush()
+    _leave()
+
+
+def ui(
+    port: Annotated[int, Option(min=0, max=65535, help="The port; 0 takes any free one.")] = 8765,
+    no_browser: Annotated[bool, Option("--no-browser", help="Only print the address.")] = False,
+    container: Location = "default",
+) -> None:
+    """Open a local page to search, read sources, see the graph and review conflicts."""
+    import webbrowser
+
+    from wire_server.serve.keys import all_keys
+    from wire_server.serve.transports.guard import Policy
+    from wire_server.serve.transports.http import build_app, listen, serve_http
+    from wire_server.serve.transports.service import Service
+    from wire_server.serve.ui import page_routes
+
+    opened = open_container(container, wait_for_download=False)
+    policy = Policy(token=_token(), pass_for_page=secrets.token_urlsafe(24))
+    listener, address = listen(policy.host, port)
+    address += f"/?pass={policy.pass_for_page}" if policy.token or all_keys(opened.store) else "/"
+    service = Service(opened)
+    say(f"Open {address} (Ctrl-C stops it)")
+    if not no_browser:
+        threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
+    serve_http(build_app(service, policy, page_routes(service)), listener, lambda: _warm_up(opened))
+    _leave()
+
+
+def _token() -> str:
+    return os.environ.get("WIRE_TOKEN", "").strip()
+
+
+def _split(values: list[str] | None) -> list[str]:
+    return [part for value in values or [] for part in value.replace(",", " ").split()]
+
+
+def _warm_up(container: "Container") -> None:
+    def load() -> None:
+        with contextlib.suppress(WireError):  # the first call will meet the same error, and has someone to tell
+            container.warm_up()
+        gc.freeze()
+        gc.set_threshold(10_000, 10, 10)
+
+    timer = threading.Timer(0.03, load)  # lets a waiting handshake go first
+    timer.daemon = True
+    timer.start()
+
+
+def _leave() -> None:
+    """At once: a thread that is still loading a model must not keep the process alive. Commits are atomic."""
+    sys.stderr.flush()
+    os._exit(0)

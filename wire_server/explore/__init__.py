@@ -1,0 +1,1 @@
+"""wire_explore, and the container's status."""

@@ -1,0 +1,219 @@
+"""wire_explore: an overview, one entity, or rows."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import groupby
+from typing import Any
+
+from ingest.relate.graph import graph_of
+from ingest.runtime.errors import BadRequestError, NotFoundError
+from ingest.store.rows import Entry, Source
+from ingest.store.snapshot import Snapshot
+from ingest.text.markup import plain, shorten
+from wire_server.explore.columns import Columns
+from wire_server.explore.entities import SOURCES_OF_TERM, TERM_PREFIX, Kind, kind_named, kinds_in, term_mentions
+from wire_server.explore.overview import describe, overview
+from wire_server.search.filters import find_entry, find_source, select_sources
+from wire_server.tools.arguments import ExploreArguments
+from wire_server.tools.results import EntityRow, ExploreResult
+
+_ROW_ARGUMENTS = ("entity_type", "query", "filters", "fields", "order_by", "group_by", "source", "limit", "offset")
+TAKES = {"schema": ("entity_type", "limit", "offset"), "get": ("id", "entity_type", "fields", "limit", "offset")}
+OUTLINE_LIMIT = 100
+NESTED_SIZE = 14_000  # characters of outline or mentions in one reply
+MENTIONS_IN_ROW = 10
+
+
+def mode_of(arguments: ExploreArguments) -> str:
+    if arguments.mode or arguments.id:
+        return arguments.mode or "get"
+    given = {name for name in arguments.model_fields_set if getattr(arguments, name) not in ([], "")} - {
+        "response_format"
+    }
+    return "schema" if given <= {"entity_type"} else "list"
+
+
+def explore(snapshot: Snapshot, arguments: ExploreArguments) -> ExploreResult:
+    mode, kinds = mode_of(arguments), kinds_in(snapshot)
+    arguments.refuse_unused(mode, TAKES.get(mode, _ROW_ARGUMENTS))
+    kind = kind_named(kinds, arguments.entity_type) if arguments.entity_type else None
+    if mode == "schema":
+        arguments.mode = "schema"  # the next page's arguments would otherwise ask for rows
+        if kind:
+            arguments.refuse_unused("schema with entityType", ["entity_type"])
+        return describe(kind) if kind else overview(snapshot, kinds, arguments.offset, arguments.limit)
+    if mode == "get":
+        if not arguments.id:
+            raise arguments.refusal("Mode get needs id: a source's name, or the id of a row.")
+        return _get(snapshot, kinds, arguments, arguments.id)
+    if mode == "text" and not arguments.query:
+        raise arguments.refusal("Mode text needs query: the keywords to look for.")
+    of_one_type = (
+        arguments.filters or arguments.order_by or arguments.group_by or set(arguments.fields) - {"id", "source"}
+    )
+    everywhere = arguments.query and not of_one_type
+    order = [kinds["Term"], kinds["Document"], *(k for k in kinds.values() if k.table), kinds["Relationship"]]
+    return _rows(snapshot, [kind] if kind else order if everywhere else [kinds["Document"]], arguments)
+
+
+def _rows(snapshot: Snapshot, kinds: list[Kind], arguments: ExploreArguments) -> ExploreResult:
+    sources, notes = select_sources(snapshot, arguments.source)
+    rows: list[EntityRow] = []
+    total = 0
+    for kind in kinds:
+        if kind.table and arguments.query and len(kinds) > 1 and not kind.find(Columns.of([], [], {}), arguments.query):
+            continue  # spares reading a table that holds none of it
+        columns, fields = _selected(snapshot, kind, arguments, sources)
+        page = columns.rows(max(arguments.offset - total, 0), arguments.limit - len(rows), fields)
+        rows += [
+            EntityRow(id=row_id, entity_type=kind.name, source=source, fields=cells) for row_id, source, cells in page
+        ]
+        total += len(columns)
+    for row in rows:
+        if "sources" in row.fields and row.entity_type == "Term":
+            row.fields["sources"] = row.fields["sources"][:SOURCES_OF_TERM]
+            if arguments.query and row is rows[0]:
+                row.fields["mentions"] = _mentions(snapshot, row.id, slice(MENTIONS_IN_ROW), sources)
+    if arguments.response_format == "detailed":
+        _locate(snapshot, rows)
+    if not total and snapshot.sources and not notes:
+        notes.append("No row matches. entityType alone shows a type's values, and wire_search goes by meaning.")
+    return ExploreResult(rows=rows, total_count=total, note=" ".join(notes) or None)
+
+
+def _selected(
+    snapshot: Snapshot, kind: Kind, arguments: ExploreArguments, sources: set[str] | None
+) -> tuple[Columns, list[str]]:
+    columns = kind.load().where(*((one.field, one.operator, one.value) for one in arguments.filters))
+    if arguments.query:
+        columns = columns.in_order_of(kind.find(columns, arguments.query))
+    if sources is not None and kind.name == "Relationship":
+        columns = columns.among(
+            "id", [link.edge.id for name in sources for link in graph_of(snapshot).links_of_source(name)]
+        )
+    elif sources is not None and kind.name == "Term":
+        columns = columns.where(("sources", "in", sorted(sources)))
+    elif sources is not None:
+        columns = columns.among("source", sorted(sources))
+    fields = _fields(columns, arguments.fields)
+    if arguments.group_by:
+        if "source" in arguments.group_by and "source" not in columns.types:
+            with_source = columns.table.append_column(f"value {len(columns.types)}", columns.table["source"])
+            columns = replace(columns, table=with_source, types={**columns.types, "source": "text"})
+        columns = columns.grouped(arguments.group_by, fields if arguments.fields or kind.table else [])
+        fields = list(columns.types)
+    if order := arguments.order_by:
+        summed = arguments.group_by and f"sum_{order.field}" in columns.types
+        columns = columns.ordered(f"sum_{order.field}" if summed else order.field, order.direction == "desc")
+    return columns, fields
+
+
+def _fields(columns: Columns, asked: Sequence[str]) -> list[str]:
+    """Every row has its id and source anyway."""
+    return (
+        [columns.field(name) for name in asked if name in columns.types or name not in ("id", "source")]
+        if asked
+        else list(columns.types)
+    )
+
+
+def _locate(snapshot: Snapshot, rows: list[EntityRow]) -> None:
+    records = snapshot.by_id([row.id for row in rows if "~" in row.id])
+    for row in rows:
+        if source := snapshot.sources.get(row.source or ""):
+            place = records[row.id].place if row.id in records else {}
+            row.provenance = {
+                **place,
+                **({"path": source.path} if source.path else {}),
+                "ingestedAt": source.ingested_at,
+            }
+
+
+def _get(snapshot: Snapshot, kinds: dict[str, Kind], arguments: ExploreArguments, given: str) -> ExploreResult:
+    kind, row_id = _identify(snapshot, kinds, given)
+    if arguments.entity_type and kind_named(kinds, arguments.entity_type).name != kind.name:
+        raise BadRequestError(f"{shorten(given, 100)} is of type {kind.name}. Leave entityType out.")
+    nested = {"Document": "outline", "Term": "mentions"}.get(kind.name)
+    columns = kind.load().among("id", [row_id])
+    _, source, cells = columns.rows(0, 1, _fields(columns, [name for name in arguments.fields if name != nested]))[0]
+    row = EntityRow(
+        id=row_id, entity_type=kind.name, source=source, fields={} if arguments.fields == [nested] else cells
+    )
+    if arguments.response_format == "detailed":
+        _locate(snapshot, [row])
+    if not nested or (arguments.fields and nested not in arguments.fields):
+        return ExploreResult(rows=[row], total_count=1)
+    limit = arguments.limit if "limit" in arguments.model_fields_set else OUTLINE_LIMIT
+    window = slice(arguments.offset, arguments.offset + limit + 1)
+    items = (
+        _outline(snapshot, snapshot.sources[row_id])[window]
+        if kind.name == "Document"
+        else _mentions(snapshot, row_id, window)
+    )
+    if "sources" in row.fields and kind.name == "Term":
+        row.fields["sources"] = row.fields["sources"][:SOURCES_OF_TERM]
+    count = min(len(items), limit)
+    while count > 1 and len(str(items[:count])) > NESTED_SIZE:
+        count -= 1
+    row.fields[nested] = items[:count]
+    if count == len(items):
+        return ExploreResult(rows=[row], total_count=1)
+    following = arguments.offset + count
+    return ExploreResult(
+        rows=[row], total_count=1, next_offset=following, note=f"Its {nested} go on. {arguments.continued(following)}"
+    )
+
+
+def _identify(snapshot: Snapshot, kinds: dict[str, Kind], given: str) -> tuple[Kind, str]:
+    if given in graph_of(snapshot).by_id:
+        return kinds["Relationship"], given
+    if source := find_source(snapshot, given):
+        return kinds["Document"], source.name
+    if not snapshot.source_of(given):
+        if term := term_mentions(snapshot).get(TERM_PREFIX + given.removeprefix(TERM_PREFIX).casefold()):
+            return kinds["Term"], TERM_PREFIX + term["name"]
+        if given.startswith((TERM_PREFIX, "edge-")):
+            raise NotFoundError(
+                f"There is no entity {shorten(given, 100)} any more. List them again with entityType and query."
+            )
+    entry, _ = find_entry(snapshot, given)
+    if entry.table is None:
+        return kinds["Document"], entry.source
+    table = snapshot.sources[entry.source].tables[entry.table]
+    return next(k for k in kinds.values() if k.source and k.source.name == entry.source and k.table == table), entry.id
+
+
+def _outline(snapshot: Snapshot, source: Source) -> list[dict[str, Any]]:
+    """A line for each section, with the id of its first entry; and one for each table."""
+    outline = []
+    for _, grouped in groupby(
+        snapshot.entries({"source": [source.name]}, ["chunks"]), lambda entry: entry.headings or entry.id
+    ):
+        first, *rest = grouped
+        section = {"section": " > ".join(first.headings) or first.summary, "id": first.id, "chunks": 1 + len(rest)}
+        outline.append({**section, **first.place})
+    firsts = snapshot.entries(
+        {"source": [source.name], "index": [table["first"] for table in source.tables]}, ["records"]
+    )
+    return outline + [
+        {"section": t["name"] or source.title, "id": e.id, "records": t["rows"]}
+        for t, e in zip(source.tables, firsts, strict=True)
+    ]
+
+
+def _mentions(snapshot: Snapshot, term_id: str, window: slice, sources: set[str] | None = None) -> list[dict[str, Any]]:
+    term = term_mentions(snapshot)[term_id.casefold()]
+    places = sorted(term["places"].items(), key=lambda place: place[1])
+    ids = [entry_id for entry_id, source in places if sources is None or source in sources][window]
+    entries = snapshot.by_id(ids)
+    return [
+        {"id": i, "source": entries[i].source, **entries[i].place, "quote": _quote(entries[i], term["name"])}
+        for i in ids
+    ]
+
+
+def _quote(entry: Entry, name: str) -> str:
+    sentences = [plain(entry.text[span.start : span.end]) for span in [*entry.statements, *entry.spans]]
+    sentence = next((text for text in sentences if name.casefold() in text.casefold()), entry.summary)
+    start = max(sentence.casefold().find(name.casefold()) - 100, 0)
+    return shorten(("…" if start else "") + sentence[start:], 220)

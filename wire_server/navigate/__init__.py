@@ -1,0 +1,1 @@
+"""wire_navigate, and the graph in other programs' formats."""

@@ -1,0 +1,1 @@
+"""From entries to a reply: provenance, Markdown and the size limit."""

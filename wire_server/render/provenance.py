@@ -1,0 +1,115 @@
+"""An entry with its provenance and hints, and what a reply should say about the container's state."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from ingest.discover.walk import file_stamp
+from ingest.relate.graph import graph_of
+from ingest.runtime.ids import digest
+from ingest.store.manifest import Manifest
+from ingest.store.rows import Edge, Entry, Source
+from ingest.store.snapshot import Snapshot
+from ingest.text.markup import shorten
+from wire_server.tools.results import EdgeEnd, Hints, Meta, Provenance, Relationship, Replacement, WireMeta
+
+MOST_TAGS = MOST_COPIES = MOST_REPLACEMENTS = 10
+LARGEST_RECHECKED = 2 << 20  # bytes
+
+
+def present(
+    snapshot: Snapshot, entry: Entry, detailed: bool, copies: Iterable[str] = (), shown: Mapping[str, str] | None = None
+) -> dict[str, Any]:
+    """The fields that a match and a navigated entry share.
+
+    `shown` maps a superseding edge to the passage listed for it.
+    """
+    source, graph = snapshot.sources[entry.source], graph_of(snapshot)
+    replacements = [
+        Replacement(
+            id=(shown or {}).get(last.id, last.from_id),
+            scope=edge.scope,
+            outdated=edge.to_quote if edge.scope == "statement" else None,
+        )
+        for edge, last in graph.successions(entry.id, entry.source)[:MOST_REPLACEMENTS]
+    ]
+    hints = Hints(
+        has_siblings=source.entries - 1,
+        relationship_types=dict(Counter(link.edge.type for link in graph.links(entry.id, entry.source))) or None,
+        superseded_by=replacements or None,
+    )
+    provenance = Provenance(
+        source=source.label,
+        chunk_index=entry.index,
+        total_chunks=source.entries,
+        section_header=" > ".join(entry.headings) or None,
+        chunk_summary=entry.summary or None,
+        ingested_at=source.ingested_at,
+        document_date=source.date or None,
+        status=source.status or None,
+        tags=source.tags[:MOST_TAGS] or None,
+        copies=sorted({snapshot.sources[name].label for name in copies if name != source.name})[:MOST_COPIES] or None,
+        path=(source.path or None) if detailed else None,
+        title=source.title if detailed else None,
+        **entry.place,
+    )
+    return {
+        "id": entry.id,
+        "content": entry.text,
+        "provenance": provenance,
+        "meta": Meta(wire=WireMeta(navigate=hints)),
+    }
+
+
+def relationship(snapshot: Snapshot, edge: Edge) -> Relationship:
+    return Relationship(
+        id=edge.id,
+        type=edge.type,
+        basis=edge.basis,
+        confidence=edge.confidence,
+        scope=edge.scope,
+        start=EdgeEnd(id=edge.from_id, source=snapshot.sources[edge.from_source].label, quote=edge.from_quote),
+        to=EdgeEnd(id=edge.to_id, source=snapshot.sources[edge.to_source].label, quote=edge.to_quote),
+    )
+
+
+def state_notes(manifest: Manifest, ingesting: bool = False) -> list[str]:
+    work = {"files": "files to read", "vectors": "passages to embed", "relationships": "sources to relate"}
+    pending = [
+        f"{n} {work[stage]}" for stage, n in manifest.pending().items() if manifest.graph or stage != "relationships"
+    ]
+    if pending or (ingesting and not manifest.counts.sources):
+        return [
+            f"The container is still being built (pending: {', '.join(pending) or 'reading its files'}), so "
+            "results may be incomplete."
+        ]
+    return [] if manifest.counts.sources else ["The container is empty. Add documents with: wire ingest FOLDER"]
+
+
+def disk_notes(snapshot: Snapshot, entries: Iterable[Entry]) -> list[str]:
+    roots = {root.prefix: root.path for root in snapshot.manifest.roots}
+    sources = (snapshot.sources[name] for name in dict.fromkeys(entry.source for entry in entries))
+    changed = [
+        shorten(source.name, 200)
+        for source in sources
+        if source.root in roots and _has_changed(source, roots[source.root])
+    ]
+    return (
+        [f"Changed on disk since it was read: {', '.join(changed[:5])}. Run wire ingest to update."] if changed else []
+    )
+
+
+def _has_changed(source: Source, root: str) -> bool:
+    path = Path(source.path)
+    try:
+        status = path.stat()
+        if file_stamp(status) == source.stamp.partition("|")[0]:
+            return False
+        if status.st_size > LARGEST_RECHECKED:
+            return file_stamp(status).split(":")[:2] != source.stamp.split(":")[:2]
+        return not path.is_file() or digest(path.read_bytes()) != source.digest
+    except FileNotFoundError:
+        return Path(root).exists()  # a server on another machine has none of the files
+    except OSError:
+        return False

@@ -1,1 +1,0 @@
-"""Answering from a snapshot: search, navigate, explore."""

@@ -1,0 +1,79 @@
+"""Which sources a filter means, and which entry an id means."""
+
+import fnmatch
+import re
+from collections.abc import Mapping, Sequence
+
+from ingest.discover.walk import within
+from ingest.runtime.errors import NotFoundError
+from ingest.store.rows import Entry, Source
+from ingest.store.snapshot import Snapshot
+from ingest.text.markup import shorten
+from wire_server.tools.parsing import did_you_mean
+
+
+def named(sources: Mapping[str, Source], pattern: str) -> list[str]:
+    """The most literal reading that matches anything, since real names hold `[` and `*` too."""
+    pattern = pattern.removeprefix("./")
+    if pattern in sources:
+        return [pattern]
+    folder = pattern.rstrip("/")
+    glob = re.compile(fnmatch.translate(pattern.replace("**/", "*")))
+    readings = (
+        lambda name: within(name, folder),
+        lambda name: name.startswith(pattern),
+        glob.match,
+        lambda name: f"/{folder.lower()}/" in f"/{name.lower()}/" or glob.match(name.partition("/")[2]),
+    )
+    return next((found for reading in readings if (found := [name for name in sources if reading(name)])), [])
+
+
+def select_sources(
+    snapshot: Snapshot,
+    patterns: Sequence[str],
+    tags: Sequence[str] = (),
+    since: str | None = None,
+    before: str | None = None,
+) -> tuple[set[str] | None, list[str]]:
+    """The names that pass, or None for all; and notes on filters that let nothing through."""
+    if not (patterns or tags or since or before):
+        return None, []
+    sources = snapshot.sources
+    found = {pattern: named(sources, pattern) for pattern in patterns}
+    notes = []
+    if unmatched := [shorten(pattern, 100) for pattern, names in found.items() if not names][:5]:
+        folders = ", ".join(list(snapshot.manifest.counts.folders)[:8] or list(sources)[:8])
+        notes.append(f"No source matches {', '.join(unmatched)}. Sources start like this: {folders}.")
+    wanted = {tag.lstrip("#").lower() for tag in tags}
+    chosen = {
+        source.name
+        for source in ([sources[name] for names in found.values() for name in names] if patterns else sources.values())
+        if wanted <= {tag.lstrip("#").lower() for tag in source.tags}
+        and (not (since or before) or (source.date and (since or "") <= source.date < (before or "~")))
+    }
+    if not chosen and not notes:
+        undated = " A date filter leaves out documents that state no date." if since or before else ""
+        notes.append(f"No source matches the filters. wire_explore shows the tags and dates that exist.{undated}")
+    return (None if sources and len(chosen) == len(sources) else chosen), notes
+
+
+def find_source(snapshot: Snapshot, name: str) -> Source | None:
+    """By its name, or by an ending of it that only one source has."""
+    sources = snapshot.sources
+    found = [name] if name in sources else [n for n, s in sources.items() if n.endswith(f"/{name}") or s.label == name]
+    return sources[found[0]] if len(found) == 1 else None
+
+
+def find_entry(snapshot: Snapshot, given: str) -> tuple[Entry, bool]:
+    """The entry with this id, or the first of the source with this name; and whether it was a source's name."""
+    owner = snapshot.source_of(given)
+    if owner and (entry := snapshot.by_id([given]).get(given)):
+        return entry, False
+    if source := find_source(snapshot, given):
+        return snapshot.by_id([source.first_id])[source.first_id], True
+    if owner:
+        raise NotFoundError(f"The passage {shorten(given, 100)} is gone: {owner.name} has changed since. Search again.")
+    raise NotFoundError(
+        f"No entry or source is called {shorten(given, 200)}; it may have been removed."
+        f"{did_you_mean(given, list(snapshot.sources)[:2000])} Search again, and use a match's id."
+    )

@@ -1,0 +1,1 @@
+"""The running server: its tools' cards, transports, keys, background ingest and page."""

@@ -1,0 +1,69 @@
+"""MCP prompts, each named after an outcome."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import mcp_types as types
+
+from ingest.runtime.errors import BadRequestError, NotFoundError
+
+
+class _Prompt(NamedTuple):
+    description: str
+    argument: str
+    meaning: str
+    default: str | None
+    text: str
+
+
+PROMPTS = {
+    "answer_with_citations": _Prompt(
+        "Answer a question from the documents, citing each source.",
+        "question",
+        "What to answer.",
+        None,
+        "Answer the question below from my documents. Use wire_search, and cite the source and place of each fact. "
+        "Where a match is superseded, answer from its replacement and say what changed. Where it is disputed, get the "
+        "other side with wire_navigate and give both. If the documents do not say, tell me so.\n\nQuestion: {}",
+    ),
+    "check_claim": _Prompt(
+        "Find out whether the documents support a claim.",
+        "claim",
+        "The statement to check.",
+        None,
+        "Check the claim below against my documents. Find the passages with wire_search, then follow their edges with "
+        "wire_navigate. Give one verdict: supported, contradicted, disputed, outdated or not covered. Quote the "
+        "evidence for and against, each with its source and date.\n\nClaim: {}",
+    ),
+    "audit_conflicts": _Prompt(
+        "List where the documents disagree or are out of date.",
+        "scope",
+        "A folder or topic to keep to.",
+        "all of them",
+        "Audit my documents for conflicts. List the edges with wire_explore: entityType Relationship, filtered to the "
+        "types contradicts and supersedes. Inferred edges can be wrong, so read both quotes of each, with "
+        "wire_navigate "
+        "for context where needed. Report the real ones, most harmful first, with the file that should "
+        "change.\n\nScope: {}",
+    ),
+}
+
+
+def listed() -> types.ListPromptsResult:
+    def described(name: str, prompt: _Prompt) -> types.Prompt:
+        argument = types.PromptArgument(
+            name=prompt.argument, description=prompt.meaning, required=prompt.default is None
+        )
+        return types.Prompt(name=name, description=prompt.description, arguments=[argument])
+
+    return types.ListPromptsResult(prompts=[described(name, prompt) for name, prompt in PROMPTS.items()])
+
+
+def filled(name: str, arguments: Mapping[str, str]) -> types.GetPromptResult:
+    if name not in PROMPTS:
+        raise NotFoundError(f"There is no prompt {name[:100]}. Prompts: {', '.join(PROMPTS)}.")
+    prompt = PROMPTS[name]
+    if not (value := arguments.get(prompt.argument) or prompt.default):
+        raise BadRequestError(f"The prompt {name} needs the argument {prompt.argument}.")
+    message = types.PromptMessage(role="user", content=types.TextContent(text=prompt.text.format(value)))
+    return types.GetPromptResult(description=prompt.description, messages=[message])

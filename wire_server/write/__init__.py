@@ -1,0 +1,1 @@
+"""What people and agents add to a container: notes, verdicts and imports."""

@@ -1,0 +1,76 @@
+"""Export and import of all that cannot be derived again: notes, verdicts, keys and settings."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ValidationError
+
+from ingest.models.cache import ModelName
+from ingest.notes import Note, put_notes
+from ingest.runtime.errors import NotFoundError, WireError
+from ingest.store.manifest import Root
+from ingest.store.snapshot import Snapshot
+from ingest.store.store import Store
+from ingest.store.verdicts import put_verdicts
+from wire_server.serve import keys
+
+
+class Export(BaseModel):
+    wire_export: Literal[1]  # this file's format
+    description: str
+    model: ModelName | None
+    roots: list[Root]
+    notes: list[Note]
+    verdicts: dict[str, Literal["confirmed", "rejected"]]
+    keys: list[keys.Key]
+
+
+def export(store: Store) -> str:
+    if not store.exists() and not keys.all_keys(store):
+        raise NotFoundError(f"There is no container at {store.files.uri}. Check --container.")
+
+    def gather(snapshot: Snapshot) -> Export:
+        return Export(
+            wire_export=1,
+            description=snapshot.manifest.description,
+            model=snapshot.manifest.model,
+            roots=[root.model_copy(update={"identity": ""}) for root in snapshot.manifest.roots],
+            notes=[Note.model_validate(source.note) for source in snapshot.sources.values() if not source.root],
+            verdicts=dict(sorted((row["key"], row["verdict"]) for row in snapshot.rows("verdicts"))),
+            keys=keys.all_keys(store),
+        )
+
+    return store.read(gather).model_dump_json(indent=1)
+
+
+def restore(store: Store, text: str | bytes) -> dict[str, int]:
+    """Adds what the container lacks, and counts it.
+
+    Of two versions of a note the later stays; the container's verdicts stay.
+    """
+    try:
+        given = Export.model_validate_json(text)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        raise WireError(
+            f"This is no export that this version of wire can read ({'.'.join(map(str, problem['loc'])) or 'file'}: "
+            f"{problem['msg']}). Nothing was changed. Export it again, or upgrade wire-server."
+        ) from None
+    with store.commit() as commit:
+        manifest, held = commit.manifest, commit.before.sources
+        manifest.description = manifest.description or given.description
+        manifest.model = manifest.model or given.model
+        roots = [
+            new for new in given.roots if not any(new.prefix == r.prefix or new.path == r.path for r in manifest.roots)
+        ]
+        manifest.roots += roots
+        notes = [note for note in given.notes if note.name not in held or held[note.name].ingested_at < note.written_at]
+        put_notes(commit, notes)
+        judged = set(commit.before.column("verdicts", "key"))
+        verdicts = {key: verdict for key, verdict in given.verdicts.items() if key not in judged}
+        put_verdicts(commit, verdicts)
+    added = []
+    if given.keys:
+        with keys.editing(store) as own:
+            added = [key for key in given.keys if key.hash not in {other.hash for other in own}]
+            own += added
+    return {"notes": len(notes), "verdicts": len(verdicts), "keys": len(added), "paths": len(roots)}
