@@ -9,12 +9,12 @@ from pydantic import BaseModel
 from ingest.read.formats import markdown
 from ingest.read.formats.encoding import decode
 from ingest.read.formats.structured import outline
-from ingest.read.prepare import Job, Prepared, prepare_document
+from ingest.read.prepare import Job, Prepared, prepare_document, source_for
 from ingest.runtime.errors import BadRequestError
 from ingest.runtime.ids import digest
 from ingest.store.commit import Commit
 from ingest.store.rows import EdgeType, Source
-from ingest.store.sources import put_sources, source_for
+from ingest.store.sources import put_sources
 from ingest.text.document import Block, Document
 
 

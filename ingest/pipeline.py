@@ -10,9 +10,9 @@ from ingest.discover.roots import RootOptions, enrol
 from ingest.models.cache import ALIASES, ModelName, embedder_named
 from ingest.read.stage import sync_text
 from ingest.relate.declared.stage import declare_pending
-from ingest.report import IngestReport, Remark
-from ingest.runtime.engine import Run
 from ingest.runtime.errors import BadRequestError, ModelError
+from ingest.stages.report import IngestReport, Remark
+from ingest.stages.run import Run
 from ingest.store.manifest import Manifest
 from ingest.store.upkeep import upkeep
 

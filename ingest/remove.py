@@ -6,8 +6,8 @@ from pathlib import Path
 from ingest.discover.roots import locate
 from ingest.discover.walk import within
 from ingest.relate.declared.stage import declare_pending
-from ingest.runtime.engine import Run
 from ingest.runtime.errors import BadRequestError, NotFoundError
+from ingest.stages.run import Run
 from ingest.store import upkeep
 from ingest.store.commit import Commit
 from ingest.store.sources import drop_sources

@@ -11,10 +11,12 @@ from typing import NoReturn
 
 from ingest.discover.walk import discover
 from ingest.pipeline import Options, ingest
-from ingest.report import IngestReport
-from ingest.runtime.engine import InterruptedIngestError, Run
+from ingest.read.formats import has_reader
+from ingest.runtime.engine import InterruptedIngestError
 from ingest.runtime.errors import BadRequestError, LostLockError, NotFoundError, WireError
 from ingest.runtime.ids import digest
+from ingest.stages.report import IngestReport
+from ingest.stages.run import Run
 from ingest.store.manifest import Root
 from ingest.store.store import Store
 
@@ -77,7 +79,7 @@ class _Watcher:
             roots = self.roots() or [Root(path=str(path), prefix=path.name) for path in self._paths]
         except WireError:
             return None
-        listings = [discover(root, self._store.files.uri) for root in roots]
+        listings = [discover(root, self._store.files.uri, has_reader) for root in roots]
         files = [(file.path, file.stamp.partition("|")[0]) for listing in listings for file in listing.files]
         return hash((*files, *(problem.reason for listing in listings for problem in listing.problems)))
 

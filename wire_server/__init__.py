@@ -2,11 +2,12 @@
 
 from typing import TYPE_CHECKING, Any
 
+from wire_server.version import __version__ as __version__
+
 if TYPE_CHECKING:
     from ingest.runtime.errors import WireError
     from wire_server.container import Container
 
-__version__ = "0.1.0"
 __all__ = ["Container", "WireError"]
 
 

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from ingest.models.cache import RERANK_MODEL, SENTENCE_MODEL
-from ingest.report import IngestReport
 from ingest.runtime.errors import BadRequestError, WireError
+from ingest.stages.report import IngestReport
 from ingest.store.store import Store
 from wire_server.render.budget import page
 from wire_server.render.markdown import render_explore, render_navigate, render_search
@@ -87,8 +87,9 @@ class Container:
         """
         from ingest import pipeline
         from ingest import watch as watching
-        from ingest.runtime.engine import LocalEngine, Run
+        from ingest.runtime.engine import LocalEngine
         from ingest.runtime.ray import ray_engine
+        from ingest.stages.run import Run
 
         options = pipeline.Options(
             _listed(tags), _listed(exclude), date_order, decimal, model, re_embed, graph, description, judge
@@ -219,12 +220,12 @@ class Container:
 
     def confirm(self, edge_id: str) -> None:
         """Vouch for an edge, or bring back a rejected one. Verdicts last as long as the two statements do."""
-        from wire_server.write.notes import judge_edge
+        from wire_server.write.verdicts import judge_edge
 
         judge_edge(self.store, edge_id, "confirmed")
 
     def reject(self, edge_id: str) -> None:
-        from wire_server.write.notes import judge_edge
+        from wire_server.write.verdicts import judge_edge
 
         judge_edge(self.store, edge_id, "rejected")
 

@@ -8,8 +8,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from ingest.read.formats.grids import EMPTY, as_text
 from ingest.text.dates import in_utc, leading_date
+from ingest.text.values import EMPTY, as_text
 
 MOSTLY = 0.6  # of a column's cells must fit a type; the others keep their text and are left out of sums
 _TRUTHS = {"true": "true", "false": "false"}

@@ -4,13 +4,13 @@ import fnmatch
 import os
 import re
 import stat
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from pathspec import GitIgnoreSpec
 
-from ingest.read.formats import READERS, ending_of
 from ingest.runtime.ids import digest
 from ingest.runtime.settings import limit
 from ingest.store.manifest import Root
@@ -64,8 +64,8 @@ def within(name: str, folder: str) -> bool:
     return not folder or name == folder or name.startswith(f"{folder}/")
 
 
-def discover(root: Root, container: str) -> Listing:
-    walk = _Walk(root, container)
+def discover(root: Root, container: str, has_reader: Callable[[str], bool]) -> Listing:
+    walk = _Walk(root, container, has_reader)
     path = Path(root.path)
     try:
         status = path.stat()
@@ -88,8 +88,9 @@ def unreadable(error: OSError) -> str:
 
 
 class _Walk:
-    def __init__(self, root: Root, container: str) -> None:
+    def __init__(self, root: Root, container: str, has_reader: Callable[[str], bool]) -> None:
         self.root, self.container, self.listing = root, container, Listing()
+        self.has_reader = has_reader
         self.largest = limit("WIRE_MAX_FILE_MB")
         self.settings = f"{root.reading.model_dump_json()}{limit('WIRE_MAX_EMBEDDED_ROWS')}"
 
@@ -142,7 +143,7 @@ class _Walk:
             self.note(inside, "skipped", "its name says that it holds keys or secrets")
         elif _GENERATED.match(path.name):
             self.note(inside, "skipped", "a generated or temporary file")
-        elif ending_of(path.name) not in READERS:
+        elif not self.has_reader(path.name):
             self.note(inside, "skipped", f"no reader for {printable(path.suffix) or 'files without an ending'}")
         elif status.st_size > self.largest << 20:
             self.note(inside, "failed", f"it is larger than {self.largest} MB; split it, or raise WIRE_MAX_FILE_MB")

@@ -10,7 +10,8 @@ from typing import Any, TypeVar
 from ingest.models.cache import ModelName
 from ingest.models.load import load
 from ingest.models.vectors import Floats
-from ingest.runtime.engine import InterruptedIngestError, Run, batched, weighed
+from ingest.runtime.engine import InterruptedIngestError, batched, weighed
+from ingest.stages.run import Run
 from ingest.store.rows import Entry, Source
 from ingest.store.snapshot import Snapshot
 from ingest.store.upkeep import upkeep

@@ -1,16 +1,17 @@
 """A file's bytes to the rows that the store keeps: read, describe, chunk, name."""
 
 import json
-from dataclasses import dataclass, field
+import secrets
+from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import PurePosixPath
-from typing import Any
 
 from ingest.chunk.prose import Chunk, chunk
 from ingest.chunk.terms import terms_in
 from ingest.read.formats import reader_for
 from ingest.read.metadata import Metadata, describe
-from ingest.runtime.ids import digest, entry_ids
-from ingest.store.rows import HEADING, SENTENCE, TABLE_ROW, VERBATIM, Row
+from ingest.runtime.ids import digest, entry_ids, now
+from ingest.store.rows import HEADING, SENTENCE, TABLE_ROW, VERBATIM, Entries, Row, Source
 from ingest.text.document import Document
 from ingest.text.keywords import keywords
 from ingest.text.markup import plain, shorten
@@ -27,12 +28,9 @@ class Job:
 
 
 @dataclass(frozen=True)
-class Prepared:
+class Prepared(Entries):
     metadata: Metadata
     warnings: list[str]
-    chunks: list[Row]
-    records: Any = None  # an Arrow table
-    tables: list[Row] = field(default_factory=list)
 
 
 def prepare(job: Job) -> Prepared:
@@ -45,11 +43,11 @@ def prepare_document(document: Document, job: Job) -> Prepared:
     ids = entry_ids(job.name, (piece.text for piece in chunks))
     rows = [_row(piece, next(ids), index, job.name, metadata) for index, piece in enumerate(chunks)]
     if not any(table.rows for table in document.tables):
-        return Prepared(metadata, document.warnings, rows)
+        return Prepared(rows, None, [], metadata, document.warnings)
     from ingest.chunk.records import records_of  # Arrow is slow to import, and most files have no table
 
     records, tables = records_of(document, job.name, len(rows), job.date_order, job.decimal)
-    return Prepared(metadata, document.warnings, rows, records, tables)
+    return Prepared(rows, records, tables, metadata, document.warnings)
 
 
 def _row(piece: Chunk, entry_id: str, index: int, source: str, metadata: Metadata) -> Row:
@@ -86,3 +84,38 @@ def _row(piece: Chunk, entry_id: str, index: int, source: str, metadata: Metadat
         ),
         "terms": terms_in(piece.text, (piece.text[s.start : s.end] for s in piece.spans if s.kind != VERBATIM)),
     }
+
+
+def source_for(
+    name: str,
+    prepared: Prepared,
+    *,
+    root: str = "",
+    path: str = "",
+    stamp: str = "",
+    digest: str = "",
+    tags: Sequence[str] = (),
+    note: Row | None = None,
+) -> Source:
+    metadata = prepared.metadata
+    details = {"fields": metadata.fields, "tables": prepared.tables, "note": note}
+    return Source(
+        name=name,
+        root=root,
+        path=path,
+        stamp=stamp,
+        digest=digest,
+        revision=secrets.token_hex(6),
+        ingested_at=note["written_at"] if note else now(),
+        title=metadata.title,
+        titled=metadata.titled,
+        date=metadata.date,
+        status=metadata.status,
+        tags=list(dict.fromkeys([*metadata.tags, *tags])),
+        first_id=prepared.chunks[0]["id"] if prepared.chunks else prepared.records["id"][0].as_py(),
+        chunks=len(prepared.chunks),
+        records=sum(table["rows"] for table in prepared.tables),
+        embeddable=len(prepared.chunks) + sum(table["rows"] for table in prepared.tables if table["embedded"]),
+        warnings=prepared.warnings,
+        details=json.dumps({key: value for key, value in details.items() if value}),
+    )

@@ -6,15 +6,17 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ingest.discover.walk import Found, discover, identity, printable, unreadable, within
-from ingest.read.prepare import Job, Prepared
+from ingest.read.formats import has_reader
+from ingest.read.prepare import Job, Prepared, source_for
 from ingest.read.sandbox import dismiss_workers, prepare_apart
-from ingest.report import IngestReport, Remark
-from ingest.runtime.engine import Run, weighed
+from ingest.runtime.engine import weighed
 from ingest.runtime.errors import UnreadableError
 from ingest.runtime.ids import digest
+from ingest.stages.report import IngestReport, Remark
+from ingest.stages.run import Run
 from ingest.store.manifest import Root
 from ingest.store.rows import Problem, Source
-from ingest.store.sources import drop_sources, put_sources, source_for
+from ingest.store.sources import drop_sources, put_sources
 from ingest.store.upkeep import upkeep
 
 COMMIT_ENTRIES, COMMIT_SECONDS = 4000, 3.0  # whichever comes first
@@ -44,7 +46,7 @@ def sync_text(run: Run, roots: Sequence[Root], report: IngestReport, retry_faile
     outcome = _Outcome()
     changed: list[tuple[Found, Root]] = []
     for root in roots:
-        listing = discover(root, run.store.files.uri)
+        listing = discover(root, run.store.files.uri, has_reader)
         outcome.problems += listing.problems
         for file in listing.files:
             if file.name in known and known[file.name].stamp == file.stamp:

@@ -3,13 +3,11 @@
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass, field
 from itertools import islice
 from typing import Protocol, TypeVar
 
-from ingest.models.cache import ModelName, downloaded, pinned
+from ingest.runtime.devices import torch_device
 from ingest.runtime.processes import cores
-from ingest.store.store import Store
 
 A = TypeVar("A")
 B = TypeVar("B")
@@ -35,8 +33,6 @@ class LocalEngine:
 
     @property
     def batch(self) -> int:
-        from ingest.models.load import torch_device
-
         return GPU_BATCH if torch_device() else CPU_BATCH
 
     def map(self, function: Callable[[A], B], items: Iterable[A], uses_model: bool = True) -> Generator[B, None, None]:
@@ -55,23 +51,6 @@ class LocalEngine:
 
 class InterruptedIngestError(Exception):
     """Newer changes are waiting. What is done has been committed."""
-
-
-@dataclass(frozen=True)
-class Run:
-    """What every stage needs."""
-
-    store: Store
-    engine: Engine = field(default_factory=LocalEngine)
-    progress: Progress = lambda stage, done, total: None
-    interrupted: Callable[[], bool] = lambda: False
-    warnings: list[str] = field(default_factory=list)
-
-    def fetch(self, model: ModelName) -> ModelName:
-        """The model, ready to load and with its revision."""
-        if not downloaded(model):
-            self.progress(f"Fetching and converting {model.name} (once)", 0, 0)
-        return pinned(model)
 
 
 def batched(items: Iterable[A], size: int) -> Iterator[list[A]]:

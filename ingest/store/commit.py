@@ -9,6 +9,7 @@ import pyarrow as pa
 from ingest.runtime.errors import BusyError
 from ingest.runtime.ids import digest
 from ingest.store.files import Check
+from ingest.store.indexes import build_indexes
 from ingest.store.lance import Where, condition, impossible
 from ingest.store.manifest import Manifest, TableState
 from ingest.store.rows import Row
@@ -59,8 +60,6 @@ class Commit:
 
     def create(self, name: str, data: pa.Table | pa.RecordBatchReader) -> None:
         """A table in a new folder. Upkeep erases the folder that it replaces."""
-        from ingest.store.upkeep import build_indexes
-
         self.check()
         folder = f"{name}-{secrets.token_hex(4)}"
         table = self._open[name] = self._database.create_table(folder, data)

@@ -1,7 +1,6 @@
 """Where a container lies: its small files and its locks."""
 
 import os
-import re
 import shutil
 import socket
 import time
@@ -10,9 +9,7 @@ from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
-import platformdirs
-
-from ingest.runtime.errors import BadRequestError, BusyError
+from ingest.runtime.errors import BusyError
 from ingest.runtime.ids import now
 
 Waiting = Callable[[str], None]  # told once who holds a lock
@@ -35,19 +32,6 @@ class Files(Protocol):
     def remove(self, folder: str) -> None: ...
     def lance_options(self) -> dict[str, str]: ...
     def lock(self, name: str, wait: float, waiting: Waiting | None = None) -> AbstractContextManager[Check]: ...
-
-
-def files_at(location: str | os.PathLike[str]) -> Files:
-    text = os.fspath(location)
-    if text.startswith("s3://"):
-        from ingest.store.s3 import S3Files
-
-        return S3Files(text)
-    if "://" in text or not text.strip():
-        raise BadRequestError(f"{text!r} is no container. Give a name, a folder or s3://bucket/name.")
-    if isinstance(location, str) and re.fullmatch(r"\w[\w.-]*", text):
-        return LocalFiles(platformdirs.user_data_path("wire", appauthor=False) / text)
-    return LocalFiles(Path(text).expanduser().resolve())
 
 
 def holder_name() -> str:

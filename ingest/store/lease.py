@@ -7,18 +7,20 @@ import secrets
 import threading
 import time
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from ingest.runtime.errors import BusyError, LostLockError, WireError
 from ingest.runtime.settings import limit
 from ingest.store.files import Check, Stored, Waiting, busy, holder_name
 
-if TYPE_CHECKING:
-    from ingest.store.s3 import S3Files
+
+class Bucket(Protocol):
+    def read_aged(self, name: str) -> tuple[Stored | None, float]: ...
+    def write(self, name: str, data: bytes, replaces: Stored | None) -> Stored: ...
 
 
 class _Lease:
-    def __init__(self, files: "S3Files", name: str) -> None:
+    def __init__(self, files: Bucket, name: str) -> None:
         self._files, self._name, self._path = files, name, f"locks/{name}"
         self._holder, self.seconds = holder_name(), limit("WIRE_LEASE_SECONDS")
         self._held: Stored | None = None
@@ -66,7 +68,7 @@ class _Lease:
 
 
 @contextlib.contextmanager
-def leased(files: "S3Files", name: str, wait: float, waiting: Waiting | None) -> Iterator[Check]:
+def leased(files: Bucket, name: str, wait: float, waiting: Waiting | None) -> Iterator[Check]:
     lease, began = _Lease(files, name), time.monotonic()
     while holder := lease.take():
         waited = time.monotonic() - began

@@ -52,6 +52,15 @@ class Entry:
         return [span for span in self.spans if span.kind in (SENTENCE, TABLE_ROW)]
 
 
+@dataclass(frozen=True)
+class Entries:
+    """One source's, ready to be stored."""
+
+    chunks: list[Row]
+    records: Any  # an Arrow table, or None
+    tables: list[Row]
+
+
 @dataclass(frozen=True, slots=True)
 class Source:
     name: str

@@ -1,7 +1,7 @@
 """A container as one commit left it."""
 
 from collections.abc import Callable, Collection, Iterator, Sequence
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, Protocol, TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -9,24 +9,26 @@ from lancedb.query import MatchQuery
 
 from ingest.models.vectors import Floats, unpack
 from ingest.runtime.ids import id_prefix, prefix_of
+from ingest.store.indexes import INDEX_FROM, PARTITION_SIZE
 from ingest.store.lance import Where, condition, impossible
 from ingest.store.manifest import Manifest
 from ingest.store.rows import Edge, Entry, Problem, Row, Source
 from ingest.store.schema import ENTRY_COLUMNS, KEYWORD_TABLES
 
-if TYPE_CHECKING:
-    from ingest.store.store import Store
-
 T = TypeVar("T")
 
-INDEX_FROM = 8192  # vectors; fewer are searched exactly, in memory
 IN_MEMORY = 4096  # rows
 PROBED_VECTORS = 12_288  # about this many are compared in a search of the index, whatever its size
-PARTITION_SIZE = 512
+
+
+class Tables(Protocol):
+    @property
+    def database(self) -> Any: ...
+    def remember(self, name: str, version: object, build: Callable[[], T]) -> T: ...
 
 
 class Snapshot:
-    def __init__(self, store: "Store", manifest: Manifest) -> None:
+    def __init__(self, store: Tables, manifest: Manifest) -> None:
         self.manifest = manifest
         self._store = store
         self._own: dict[tuple[str, object], Any] = {}

@@ -1,56 +1,14 @@
 """Putting sources in and taking them out, with everything that hangs on them."""
 
-import json
-import secrets
 from collections.abc import Collection, Sequence
-from typing import TYPE_CHECKING
 
 import pyarrow as pa
 
-from ingest.runtime.ids import now
 from ingest.store.commit import Commit
-from ingest.store.rows import Row, Source
-
-if TYPE_CHECKING:
-    from ingest.read.prepare import Prepared
+from ingest.store.rows import Entries, Row, Source
 
 
-def source_for(
-    name: str,
-    prepared: "Prepared",
-    *,
-    root: str = "",
-    path: str = "",
-    stamp: str = "",
-    digest: str = "",
-    tags: Sequence[str] = (),
-    note: Row | None = None,
-) -> Source:
-    metadata = prepared.metadata
-    details = {"fields": metadata.fields, "tables": prepared.tables, "note": note}
-    return Source(
-        name=name,
-        root=root,
-        path=path,
-        stamp=stamp,
-        digest=digest,
-        revision=secrets.token_hex(6),
-        ingested_at=note["written_at"] if note else now(),
-        title=metadata.title,
-        titled=metadata.titled,
-        date=metadata.date,
-        status=metadata.status,
-        tags=list(dict.fromkeys([*metadata.tags, *tags])),
-        first_id=prepared.chunks[0]["id"] if prepared.chunks else prepared.records["id"][0].as_py(),
-        chunks=len(prepared.chunks),
-        records=sum(table["rows"] for table in prepared.tables),
-        embeddable=len(prepared.chunks) + sum(table["rows"] for table in prepared.tables if table["embedded"]),
-        warnings=prepared.warnings,
-        details=json.dumps({key: value for key, value in details.items() if value}),
-    )
-
-
-def put_sources(commit: Commit, sources: Sequence[tuple[Source, "Prepared"]]) -> None:
+def put_sources(commit: Commit, sources: Sequence[tuple[Source, Entries]]) -> None:
     """Replace these sources. Text that any source has held keeps its vectors, so edits and renames cost little."""
     chunks = [row for _, prepared in sources for row in prepared.chunks]
     records = [prepared.records for _, prepared in sources if prepared.records is not None]

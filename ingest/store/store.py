@@ -10,7 +10,8 @@ from contextvars import ContextVar
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from ingest.runtime.errors import StoreError, WireError, first_line
-from ingest.store.files import Check, Stored, Waiting, files_at
+from ingest.store.files import Check, Stored, Waiting
+from ingest.store.location import files_at
 from ingest.store.manifest import MANIFEST, Manifest, parse_manifest
 
 if TYPE_CHECKING:

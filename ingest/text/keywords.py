@@ -50,6 +50,10 @@ def stems(text: str) -> set[str]:
     return {word for word in keywords(text) if not is_exact(word)}
 
 
+def title_words(text: str) -> tuple[str, ...]:
+    return tuple(re.findall(r"[^\W_]+", fold(text).lower()))
+
+
 def query_keywords(query: str) -> list[str]:
     """Of a query that has nothing but stop words, those that could be an acronym typed in lower case."""
     return list(dict.fromkeys(keywords(query) or keywords(query.upper())))

@@ -7,8 +7,24 @@ from collections.abc import Callable
 import typer
 
 from ingest.runtime.errors import BadRequestError, WireError
-from wire_server import __version__
-from wire_server.cli import asking, building, edges, eval, install, keys, serve
+from wire_server.cli import (
+    edges,
+    eval,
+    explore,
+    export,
+    ingest,
+    install,
+    keys,
+    models,
+    navigate,
+    remove,
+    restore,
+    search,
+    serve,
+    status,
+    ui,
+)
+from wire_server.version import __version__
 
 app = typer.Typer(
     name="wire",
@@ -20,21 +36,21 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 _COMMANDS: list[Callable[..., None]] = [
-    building.ingest,
+    ingest.ingest,
     serve.serve,
-    asking.search,
-    asking.navigate,
-    asking.explore,
-    asking.status,
-    serve.ui,
+    search.search,
+    navigate.navigate,
+    explore.explore,
+    status.status,
+    ui.ui,
     install.install,
-    building.remove,
-    building.export,
-    building.models,
+    remove.remove,
+    export.export,
+    models.models,
 ]
 for command in _COMMANDS:
     app.command()(command)
-app.command("import")(building.restore)
+app.command("import")(restore.restore)
 app.add_typer(keys.app, name="keys")
 app.add_typer(eval.app, name="eval")
 app.add_typer(edges.app, name="edges")

@@ -211,7 +211,9 @@ def audit(
     started = shlex.split(command) if command else serve_command(open_container(container).store.files.uri)
     faults = with_server(started, lambda client: server_checks.audit(client, query))
     if as_json:
-        print_json({"passed": not faults, "checks": server_checks.CHECKS, "faults": [fault._asdict() for fault in faults]})
+        print_json(
+            {"passed": not faults, "checks": server_checks.CHECKS, "faults": [fault._asdict() for fault in faults]}
+        )
     else:
         for check in server_checks.CHECKS:
             found = [f"\n        {fault.tool}: {fault.detail}" for fault in faults if fault.check == check]

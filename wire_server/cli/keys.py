@@ -35,8 +35,8 @@ def create(
 @app.command("list")
 def list_keys(container: Location = "default", as_json: AsJson = False) -> None:
     """Show the keys, without their secrets."""
+    from ingest.store.keys import all_keys
     from wire_server.render.markdown import table
-    from wire_server.serve.keys import all_keys
 
     keys = all_keys(open_container(container).store)
     if as_json:

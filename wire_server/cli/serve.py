@@ -1,9 +1,8 @@
-"""`wire serve` and `wire ui`."""
+"""`wire serve`."""
 
 import contextlib
 import gc
 import os
-import secrets
 import sys
 import threading
 from pathlib import Path
@@ -52,13 +51,13 @@ def serve(
     background = ingesting(opened, paths or [], model, not no_graph)
     if wire:
         with background:
-            serve_stdio(Service(opened, allow_write), wire, lambda: _warm_up(opened))
-        _leave()
-    from wire_server.serve.keys import all_keys
+            serve_stdio(Service(opened, allow_write), wire, lambda: warm_up(opened))
+        leave()
+    from ingest.store.keys import all_keys
     from wire_server.serve.transports.guard import Policy
     from wire_server.serve.transports.http import build_app, listen, serve_http
 
-    policy = Policy(host or "127.0.0.1", _token(), no_auth, _split(allow_host), _split(allow_origin))
+    policy = Policy(host or "127.0.0.1", token(), no_auth, _split(allow_host), _split(allow_origin))
     if no_auth and policy.token:
         raise BadRequestError("WIRE_TOKEN is set and --no-auth is given. Choose one.")
     if not (policy.loopback or policy.token or no_auth or any(not key.revoked for key in all_keys(opened.store))):
@@ -70,38 +69,12 @@ def serve(
     calls = CallLog(opened.store)
     with background:
         say(f"Serving {opened.store.files.uri} at {address}/mcp", error=True)
-        serve_http(build_app(Service(opened, allow_write, calls), policy), listener, lambda: _warm_up(opened))
+        serve_http(build_app(Service(opened, allow_write, calls), policy), listener, lambda: warm_up(opened))
     calls.flush()
-    _leave()
+    leave()
 
 
-def ui(
-    port: Annotated[int, Option(min=0, max=65535, help="The port; 0 takes any free one.")] = 8765,
-    no_browser: Annotated[bool, Option("--no-browser", help="Only print the address.")] = False,
-    container: Location = "default",
-) -> None:
-    """Open a local page to search, read sources, see the graph and review conflicts."""
-    import webbrowser
-
-    from wire_server.serve.keys import all_keys
-    from wire_server.serve.transports.guard import Policy
-    from wire_server.serve.transports.http import build_app, listen, serve_http
-    from wire_server.serve.transports.service import Service
-    from wire_server.serve.ui import page_routes
-
-    opened = open_container(container, wait_for_download=False)
-    policy = Policy(token=_token(), pass_for_page=secrets.token_urlsafe(24))
-    listener, address = listen(policy.host, port)
-    address += f"/?pass={policy.pass_for_page}" if policy.token or all_keys(opened.store) else "/"
-    service = Service(opened)
-    say(f"Open {address} (Ctrl-C stops it)")
-    if not no_browser:
-        threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
-    serve_http(build_app(service, policy, page_routes(service)), listener, lambda: _warm_up(opened))
-    _leave()
-
-
-def _token() -> str:
+def token() -> str:
     return os.environ.get("WIRE_TOKEN", "").strip()
 
 
@@ -109,7 +82,7 @@ def _split(values: list[str] | None) -> list[str]:
     return [part for value in values or [] for part in value.replace(",", " ").split()]
 
 
-def _warm_up(container: "Container") -> None:
+def warm_up(container: "Container") -> None:
     def load() -> None:
         with contextlib.suppress(WireError):  # the first call will meet the same error, and has someone to tell
             container.warm_up()
@@ -121,7 +94,7 @@ def _warm_up(container: "Container") -> None:
     timer.start()
 
 
-def _leave() -> None:
+def leave() -> None:
     """At once: a thread that is still loading a model must not keep the process alive. Commits are atomic."""
     sys.stderr.flush()
     os._exit(0)

@@ -7,11 +7,11 @@ from pydantic import BaseModel, ValidationError
 from ingest.models.cache import ModelName
 from ingest.notes import Note, put_notes
 from ingest.runtime.errors import NotFoundError, WireError
+from ingest.store.keys import Key, all_keys, editing_keys
 from ingest.store.manifest import Root
 from ingest.store.snapshot import Snapshot
 from ingest.store.store import Store
 from ingest.store.verdicts import put_verdicts
-from wire_server.serve import keys
 
 
 class Export(BaseModel):
@@ -21,11 +21,11 @@ class Export(BaseModel):
     roots: list[Root]
     notes: list[Note]
     verdicts: dict[str, Literal["confirmed", "rejected"]]
-    keys: list[keys.Key]
+    keys: list[Key]
 
 
 def export(store: Store) -> str:
-    if not store.exists() and not keys.all_keys(store):
+    if not store.exists() and not all_keys(store):
         raise NotFoundError(f"There is no container at {store.files.uri}. Check --container.")
 
     def gather(snapshot: Snapshot) -> Export:
@@ -36,7 +36,7 @@ def export(store: Store) -> str:
             roots=[root.model_copy(update={"identity": ""}) for root in snapshot.manifest.roots],
             notes=[Note.model_validate(source.note) for source in snapshot.sources.values() if not source.root],
             verdicts=dict(sorted((row["key"], row["verdict"]) for row in snapshot.rows("verdicts"))),
-            keys=keys.all_keys(store),
+            keys=all_keys(store),
         )
 
     return store.read(gather).model_dump_json(indent=1)
@@ -70,7 +70,7 @@ def restore(store: Store, text: str | bytes) -> dict[str, int]:
         put_verdicts(commit, verdicts)
     added = []
     if given.keys:
-        with keys.editing(store) as own:
+        with editing_keys(store) as own:
             added = [key for key in given.keys if key.hash not in {other.hash for other in own}]
             own += added
     return {"notes": len(notes), "verdicts": len(verdicts), "keys": len(added), "paths": len(roots)}

@@ -3,15 +3,13 @@
 from ingest.notes import Note, NoteLink, new_name, put_notes
 from ingest.pipeline import complete
 from ingest.relate.declared.stage import declare_pending
-from ingest.relate.standing import identity
-from ingest.runtime.engine import Run
 from ingest.runtime.errors import BadRequestError, NotFoundError, WireError
 from ingest.runtime.ids import now
+from ingest.stages.run import Run
 from ingest.store.rows import Source
 from ingest.store.snapshot import Snapshot
 from ingest.store.sources import drop_sources
 from ingest.store.store import Store
-from ingest.store.verdicts import put_verdicts
 from ingest.text.markup import shorten
 from wire_server.search.filters import find_entry, find_source
 from wire_server.tools.arguments import WriteArguments
@@ -72,19 +70,3 @@ def _note_of(snapshot: Snapshot, given: str) -> Source:
             "To correct it, write a new note with a supersedes link to it."
         )
     return source
-
-
-def judge_edge(store: Store, edge_id: str, verdict: str) -> None:
-    def keys(snapshot: Snapshot) -> set[str]:
-        named = snapshot.edges({"id": [edge_id]})
-        if not named:
-            raise NotFoundError(
-                f"There is no edge {shorten(edge_id, 100)}; its statements may have changed. List the edges again."
-            )
-        return {
-            edge.key for edge in snapshot.edges({"to_id": [named[0].to_id]}) if identity(edge) == identity(named[0])
-        }
-
-    about = store.read(keys)
-    with store.commit() as commit:
-        put_verdicts(commit, dict.fromkeys(about, verdict))

@@ -40,6 +40,10 @@ def ending_of(name: str) -> str:
     return path.suffix or path.name
 
 
+def has_reader(name: str) -> bool:
+    return ending_of(name) in READERS
+
+
 def reader_for(name: str) -> Callable[[bytes], Document]:
     """Imported on first use: a folder of Markdown should not wait for a PDF library."""
     module, function = READERS[ending_of(name)].split(".")

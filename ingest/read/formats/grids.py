@@ -6,12 +6,11 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from ingest.text.document import Block, Document, Table
+from ingest.text.values import EMPTY, as_text
 
 Line = tuple[int, list[Any]]  # a row's number and its cells
 MOST_COLUMNS = 2000
 _VALUE_LIKE = re.compile(r"[-+(]?[$€£]?\s?\d[\d.,:/ '-]*\s?[%€)]?")
-EMPTY = {"", "-", "–", "—", "n/a", "na", "null", "none", "nan", "?", "\\n"}
-EMPTY |= {"#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"}  # a spreadsheet's errors
 _TOTAL = re.compile(r"(?:grand |sub-?)?totals?:?|sum:?", re.I)
 
 
@@ -43,14 +42,6 @@ def add_grid(
             document.tables.append(
                 Table(label, columns, cells, numbers, " ".join(above[-3:])[:200], sheet, decimal_hint)
             )
-
-
-def as_text(cell: Any) -> str:
-    if isinstance(cell, float):
-        return f"{cell:.15g}"  # spreadsheets keep 2019 as 2019.0
-    if hasattr(cell, "isoformat"):
-        return str(cell.isoformat()).removesuffix("T00:00:00")
-    return "" if cell is None else str(cell).lower() if isinstance(cell, bool) else str(cell)
 
 
 def _filled(cells: list[Any]) -> list[int]:

@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from typing import Any
 
 from ingest.read.formats.encoding import decode
-from ingest.read.formats.grids import MOST_COLUMNS, as_text
+from ingest.read.formats.grids import MOST_COLUMNS
 from ingest.read.formats.yaml_values import DEEPEST, load_yaml
 from ingest.runtime.errors import UnreadableError
 from ingest.text.document import Block, Document, Table, heading
+from ingest.text.values import as_text
 
 TABLE_DEPTH = 3  # lists of objects further down are details of something, and stay with it
 SECTION_FROM = 400  # characters; a key with more under it gets a heading

@@ -4,8 +4,8 @@ import json
 import re
 
 from ingest.models.llm import Endpoint
-from ingest.runtime.engine import Run
 from ingest.runtime.errors import ModelError
+from ingest.stages.run import Run
 from ingest.store.rows import DOUBT, Edge
 from ingest.store.snapshot import Snapshot
 from ingest.store.verdicts import put_verdicts

@@ -4,13 +4,13 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from ingest.relate.declared.directory import Directory, Target, title_words
+from ingest.relate.declared.directory import Directory, Target
 from ingest.relate.declared.references import Reference
 from ingest.relate.edges import End, make_edge, whole
 from ingest.relate.genres import DOCUMENT
 from ingest.store.rows import Basis, Edge, Entry, Source
 from ingest.text.bm25 import bm25
-from ingest.text.keywords import keywords, stems
+from ingest.text.keywords import keywords, stems, title_words
 from ingest.text.markup import plain
 
 Chunks = Callable[[Source], list[Entry]]

@@ -10,7 +10,7 @@ from urllib.parse import unquote
 
 from ingest.relate.genres import DOCUMENT
 from ingest.store.rows import Source
-from ingest.text.keywords import fold, stems
+from ingest.text.keywords import fold, stems, title_words
 from ingest.text.markup import LINK, ROLE, WIKILINK, plain
 
 _OWN_NUMBER = re.compile(r"(?:([A-Za-z]{2,8})[ _#-]{0,2})?(\d{1,5})(?![\d]|[-_./]\d)(?:\W|_|$)")
@@ -48,10 +48,6 @@ class _Named(NamedTuple):
     before: str = ""
     after: str = ""
     anchor: str = ""
-
-
-def title_words(text: str) -> tuple[str, ...]:
-    return tuple(re.findall(r"[^\W_]+", fold(text).lower()))
 
 
 def bare_title(title: str) -> str:

@@ -6,13 +6,13 @@ from collections.abc import Iterable
 from pathlib import PurePosixPath
 
 from ingest.relate.declared.declarations import NOT_IN_FORCE
-from ingest.relate.declared.directory import bare_title, title_words
+from ingest.relate.declared.directory import bare_title
 from ingest.relate.edges import make_edge, whole
 from ingest.relate.genres import is_report, is_standing
-from ingest.relate.inferred.claims import tells_of_past
 from ingest.store.rows import Edge, Entry, Source
 from ingest.text.dates import dates_in
-from ingest.text.keywords import stems
+from ingest.text.keywords import stems, title_words
+from ingest.text.tense import tells_of_past
 
 _YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?:[-/–]\d\d(?:\d\d)?)?(?!\d)")
 _VERSION = re.compile(

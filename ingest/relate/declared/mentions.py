@@ -4,11 +4,11 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from ingest.relate.declared.directory import LONGEST_TITLE, bare_title, title_words
+from ingest.relate.declared.directory import LONGEST_TITLE, bare_title
 from ingest.relate.edges import End, make_edge, whole
 from ingest.relate.genres import DOCUMENT, ROLES
 from ingest.store.rows import Edge, Entry, Source
-from ingest.text.keywords import STOP_WORDS, fold, stems
+from ingest.text.keywords import STOP_WORDS, fold, stems, title_words
 from ingest.text.markup import plain
 
 MOST_NAMESAKES = 3  # a title that more sources share names none of them

@@ -15,8 +15,9 @@ from ingest.relate.declared.editions import edition_edge, predecessors
 from ingest.relate.declared.mentions import Titles, name_of
 from ingest.relate.declared.references import Reference, references_in
 from ingest.relate.edges import End, make_edge
-from ingest.runtime.engine import Run, weighed
+from ingest.runtime.engine import weighed
 from ingest.runtime.ids import digest
+from ingest.stages.run import Run
 from ingest.store.rows import Edge, Entry, Row, Source
 from ingest.store.snapshot import Snapshot
 from ingest.text.keywords import stems

@@ -11,6 +11,7 @@ from ingest.relate.inferred.quantities import CALENDAR, Quantity, quantities
 from ingest.store.rows import TABLE_ROW, Entry, Source, Span
 from ingest.text.keywords import STOP_WORDS, is_identifier, stems, tokens
 from ingest.text.markup import plain
+from ingest.text.tense import FINITE_S, PAST, PRESENT, tells_of_past
 
 LONGEST = 450  # characters; a longer sentence makes too many claims to compare as one
 
@@ -32,21 +33,6 @@ _UNDECIDED_SECTION = re.compile(
     r"\b(?:alternatives?|options?|rejected|considered|examples?|history|open (?:questions|issues)|references"
     r"|pros|cons)\b",
     re.I,
-)
-_PRESENT = re.compile(
-    r"\b(?:is|are|am|has|have|does|do|must|may|shall|should|can|cannot|will|be|needs?|gets?|takes?|costs?"
-    r"|requires?)\b|\b(?:it|that|there)['’]s\b|['’](?:re|ll)\b|(?<!did)(?<!was)n['’]t\b",
-    re.I,
-)
-_PAST = re.compile(
-    r"\b(?:was|were|had|did|went|came|took|got|made|rose|fell|grew|began|ran|found|saw|became|won|sold|spent"
-    r"|gave|led|born|died"
-    r"|(?<!\bbe )(?<!\bis )(?<!\bare )(?<!ly )(?<!\bthe )(?<!\ba )(?<!\bof )[a-z]{2,}[^e\W]ed(?= (?:[$€£]?\d+"
-    r"|an?|the|to|by|at|in|for|after|from|that|on|about|of)\b))\b"
-)
-_FINITE_S = re.compile(
-    r"\b[a-z]{2,}[^su\W]s (?:\d|[$€£]|(?:an?|the|you|up to|out|over|every|with)\b)|\b(?:[Ww]e|[Yy]ou) "
-    r"(?![a-z]+ed\b)[a-z]"
 )
 _CHANGE = re.compile(
     r"\b(?:(?:from|starting|beginning|as of|as from|effective|with effect from)(?: on| from| in| with)? "
@@ -122,20 +108,6 @@ def without_announcement(text: str) -> str:
     return rest if comma and _CHANGE.match(opening) and len(opening) < 40 else _CHANGE.sub(" ", text)
 
 
-def tells_of_past(text: str) -> bool:
-    if re.search(r"\bha(?:s|ve) been \w+ (?:for|since)\b", text):
-        return True
-    past = _PAST.search(
-        re.sub(
-            r"\b(?:who|that|which|if|when) (?:\w+ )?(?:was|were|did|had)\b", lambda clause: " " * len(clause[0]), text
-        )
-    )
-    if not past:
-        return False
-    present = [found.start() for pattern in (_PRESENT, _FINITE_S) if (found := pattern.search(text))]
-    return past.start() < min(present, default=len(text))
-
-
 def claim_of(source: Source, entry: Entry, span: Span) -> Claim | None:
     """None for a question, a guess, a quotation of something else, an exception, a label or code."""
     text = statement_text(entry, span)
@@ -148,13 +120,13 @@ def claim_of(source: Source, entry: Entry, span: Span) -> Claim | None:
     for value in reversed(values):
         rest = f"{rest[: value.start]} ; {rest[value.end :]}"
     words = stems(NEGATION.sub(" ", _CHANGE.sub(" ", rest))) - HOLLOW
-    finite = bool(_PRESENT.search(text) or _FINITE_S.search(text) or _PAST.search(text))
+    finite = bool(PRESENT.search(text) or FINITE_S.search(text) or PAST.search(text))
     only_dates = all(value.dimension in CALENDAR for value in values)
     header = re.match(r"[\w -]{1,25}: ", text) or (
         entry.index == 0 and values and not finite and len(words) < 8 and source.date
     )
     own_field = entry.index == 0 and field_name(text.partition(":")[0]) in source.fields  # about this document alone
-    if len(words) < (1 if values else 3) or own_field or (header and only_dates and not _PRESENT.search(text)):
+    if len(words) < (1 if values else 3) or own_field or (header and only_dates and not PRESENT.search(text)):
         return None
     if change:
         values = [value for value in values if not _not_the_new_value(text, value, change)]

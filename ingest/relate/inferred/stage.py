@@ -14,8 +14,9 @@ from ingest.relate.edges import make_edge
 from ingest.relate.inferred.candidates import Candidates, candidates_for
 from ingest.relate.inferred.claims import statement_text
 from ingest.relate.inferred.pairs import Finding, Inference, Pair, compare, notice_in
-from ingest.runtime.engine import InterruptedIngestError, Run, batched, weighed
+from ingest.runtime.engine import InterruptedIngestError, batched, weighed
 from ingest.runtime.ids import digest
+from ingest.stages.run import Run
 from ingest.store.rows import DOUBT, Edge, Entry, Source
 from ingest.store.snapshot import Snapshot
 from ingest.store.upkeep import upkeep

@@ -4,11 +4,10 @@ import re
 from collections.abc import Set
 from difflib import SequenceMatcher
 
-from ingest.relate.declared.directory import title_words
 from ingest.relate.genres import DOCUMENT, is_standing
 from ingest.relate.inferred.claims import HOLLOW, NEGATION, Claim, without_announcement
 from ingest.relate.inferred.quantities import Quantity
-from ingest.text.keywords import STOP_WORDS, keywords, stems
+from ingest.text.keywords import STOP_WORDS, keywords, stems, title_words
 
 ALIGNED = 0.55  # the share of words in the same order from which two sentences are one frame, filled in twice
 ARTICLE_TITLE = 5  # words; a title this long is of one study or story

@@ -12,8 +12,9 @@ from starlette.responses import JSONResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from ingest.runtime.errors import WireError
+from ingest.store.keys import all_keys
 from ingest.store.store import Store
-from wire_server.serve.keys import all_keys, key_for
+from wire_server.serve.keys import key_for
 from wire_server.serve.transports.service import Caller
 
 LARGEST_BODY = 4 << 20

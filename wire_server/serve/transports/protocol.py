@@ -9,11 +9,11 @@ from mcp import MCPError
 from mcp.server import Server, ServerRequestContext
 
 from ingest.runtime.errors import WireError
-from wire_server import __version__
 from wire_server.serve.cards import Tool, instructions
 from wire_server.serve.transports import prompts, resources
 from wire_server.serve.transports.service import Caller, Service
 from wire_server.tools.parsing import input_schema
+from wire_server.version import __version__
 
 Context = ServerRequestContext[Any]
 

@@ -8,10 +8,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from ingest.runtime.errors import BadRequestError, NotFoundError, WireError
+from ingest.store.keys import Key
 from ingest.text.markup import shorten
 from wire_server.container import Container
 from wire_server.serve.cards import TOOLS, Tool
-from wire_server.serve.keys import Key, charge
+from wire_server.serve.keys import charge
 from wire_server.serve.transports.call_log import CallLog
 from wire_server.tools.results import Result
 

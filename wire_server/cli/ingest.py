@@ -1,6 +1,5 @@
-"""Commands that change what a container holds."""
+"""`wire ingest`."""
 
-import sys
 from collections.abc import Callable
 from contextlib import nullcontext
 from itertools import count
@@ -22,7 +21,7 @@ from wire_server.cli.common import (
 )
 
 if TYPE_CHECKING:
-    from ingest.report import IngestReport
+    from ingest.stages.report import IngestReport
 
 
 def ingest(
@@ -101,71 +100,3 @@ def show_report(report: "IngestReport", as_json: bool, error: bool = False) -> N
     )
     for label, problems in {"failed": report.failed, "warning": report.warnings, "skipped": report.skipped}.items():
         say_problems(label, problems, error=error)
-
-
-def remove(
-    names: Annotated[
-        list[str] | None, Argument(metavar="[NAME]...", help="Sources, folders of sources, or paths.")
-    ] = None,
-    purge: Annotated[
-        bool, Option("--purge", help="Also erase all deleted text from disk, by rewriting the store.")
-    ] = False,
-    container: Location = "default",
-    as_json: AsJson = False,
-) -> None:
-    """Take sources out of the container. Your files are not touched."""
-    removed = open_container(container).remove(*names or [], purge=purge)
-    if as_json:
-        print_json({"removed": len(removed), "sources": removed, "purged": purge})
-    else:
-        say(f"Sources removed: {len(removed)}." + (" Deleted text was erased from disk." if purge else ""))
-
-
-def export(
-    file: Annotated[Path | None, Argument(help="Where to write it. None: standard output.")] = None,
-    container: Location = "default",
-    as_json: AsJson = False,
-) -> None:
-    """Save notes, verdicts, keys and settings: all that an ingest cannot make again."""
-    text = open_container(container).export()
-    if file is None or str(file) == "-":
-        print(text)
-        return
-    if file.is_file() and file.stat().st_size and b'"wire_export"' not in file.read_bytes()[:100]:
-        raise WireError(f"{file} exists and is no earlier export, so it was left alone. Choose another name.")
-    draft = file.with_name(f"{file.name}.new")  # a full disk must not cost the last export
-    draft.touch(0o600)
-    draft.write_text(text + "\n", encoding="utf-8")
-    draft.replace(file)
-    if as_json:
-        print_json({"file": str(file)})
-    else:
-        say(f"Exported to {file}.")
-
-
-def restore(
-    file: Annotated[Path, Argument(help="What `wire export` wrote; - for standard input.")],
-    container: Location = "default",
-    as_json: AsJson = False,
-) -> None:
-    """Add an export's notes, verdicts, keys and settings to the container."""
-    added = open_container(container).restore(sys.stdin.buffer.read() if str(file) == "-" else file.read_bytes())
-    if as_json:
-        print_json(added)
-    else:
-        say(
-            f"New: {', '.join(f'{number} {name}' for name, number in added.items())}. Run `wire ingest` to read "
-            "the files."
-        )
-
-
-def models(
-    names: Annotated[
-        list[str] | None, Argument(metavar="[MODEL]...", help="As for ingest --model.  [default: default]")
-    ] = None,
-) -> None:
-    """Fetch and convert models now, with those of the graph and --rerank, so that no network is needed later."""
-    from ingest.models.cache import JUDGE_MODEL, RERANK_MODEL, SENTENCE_MODEL, embedder_named, pinned
-
-    for model in dict.fromkeys([*map(embedder_named, names or ["default"]), SENTENCE_MODEL, JUDGE_MODEL, RERANK_MODEL]):
-        say(f"{model.name} is ready, at revision {pinned(model).revision[:12]}.")

@@ -1,0 +1,19 @@
+"""`wire models`."""
+
+from typing import Annotated
+
+from typer import Argument
+
+from wire_server.cli.common import say
+
+
+def models(
+    names: Annotated[
+        list[str] | None, Argument(metavar="[MODEL]...", help="As for ingest --model.  [default: default]")
+    ] = None,
+) -> None:
+    """Fetch and convert models now, with those of the graph and --rerank, so that no network is needed later."""
+    from ingest.models.cache import JUDGE_MODEL, RERANK_MODEL, SENTENCE_MODEL, embedder_named, pinned
+
+    for model in dict.fromkeys([*map(embedder_named, names or ["default"]), SENTENCE_MODEL, JUDGE_MODEL, RERANK_MODEL]):
+        say(f"{model.name} is ready, at revision {pinned(model).revision[:12]}.")
