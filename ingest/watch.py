@@ -26,7 +26,7 @@ SETTLE_SECONDS = 0.2  # editors save in several steps
 RETRY_SECONDS = 30.0
 
 
-def watch(
+def follow(
     run: Run, paths: Sequence[Path], options: Options, tell: Callable[[IngestReport | WireError], None]
 ) -> NoReturn:
     """Never returns. Of several watchers of the same paths one works, and the others wait to take over."""

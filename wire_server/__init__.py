@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 from wire_server.version import __version__ as __version__
 
 if TYPE_CHECKING:
-    from ingest.runtime.errors import WireError
+    from ingest.api.runtime import WireError
     from wire_server.container import Container
 
 __all__ = ["Container", "WireError"]

@@ -7,10 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
-from ingest.models.cache import RERANK_MODEL, SENTENCE_MODEL
-from ingest.runtime.errors import BadRequestError, WireError
-from ingest.stages.report import IngestReport
-from ingest.store.store import Store
+from ingest.api.runtime import BadRequestError, WireError
+from ingest.api.store import RERANK_MODEL, SENTENCE_MODEL, IngestReport, Store
 from wire_server.render.budget import page
 from wire_server.render.markdown import render_explore, render_navigate, render_search
 from wire_server.search.encoders import Encoders
@@ -32,8 +30,8 @@ from wire_server.tools.results import (
 )
 
 if TYPE_CHECKING:
-    from ingest.runtime.engine import Progress
-    from ingest.store.snapshot import Snapshot
+    from ingest.api.reading import Snapshot
+    from ingest.api.runtime import Progress
 
 __all__ = ["Container", "WireError"]
 
@@ -85,26 +83,22 @@ class Container:
         `judge` is how many doubtful pairs the configured language model may be asked about. With `watch`, this never
         returns: it follows the files, and calls `watch` with the outcome of each pass.
         """
-        from ingest import pipeline
-        from ingest import watch as watching
-        from ingest.runtime.engine import LocalEngine
-        from ingest.runtime.ray import ray_engine
-        from ingest.stages.run import Run
+        from ingest.api.writing import LocalEngine, Options, Run, follow, ingest, ray_engine
 
-        options = pipeline.Options(
+        options = Options(
             _listed(tags), _listed(exclude), date_order, decimal, model, re_embed, graph, description, judge
         )
         listed = [Path(path) for given in paths for path in _listed(given) or ()]
         with ray_engine(ray) if ray else contextlib.nullcontext(LocalEngine()) as engine:
             run = Run(self.store, engine, progress) if progress else Run(self.store, engine)
-            return watching.watch(run, listed, options, watch) if watch else pipeline.ingest(run, listed, options)
+            return follow(run, listed, options, watch) if watch else ingest(run, listed, options)
 
     def remove(self, *names: StrPath, purge: bool = False) -> list[str]:
         """Take out sources, folders or followed paths, and give the sources' names.
 
         `purge` erases deleted text from disk.
         """
-        from ingest.remove import remove
+        from ingest.api.writing import remove
 
         return remove(self.store, [os.fspath(name) for name in names], purge)
 
@@ -153,7 +147,7 @@ class Container:
         return WriteResult(entry_id=source.first_id, source=source.label, note=self._complete_notes() or None)
 
     def _delete(self, arguments: DeleteArguments) -> DeleteResult:
-        from ingest.relate.edges import EDGE_PREFIX
+        from ingest.api.store import EDGE_PREFIX
         from wire_server.write.notes import delete_note
 
         if arguments.entry_id.startswith(EDGE_PREFIX) and not {"~", "/", "."} & set(arguments.entry_id):
@@ -199,7 +193,7 @@ class Container:
     def warm_up(self) -> None:
         """Load what the first search will need."""
         self._start_models()
-        from ingest.relate.graph import graph_of
+        from ingest.api.reading import graph_of
 
         self.store.read(graph_of)
 
@@ -209,8 +203,8 @@ class Container:
         return self.store.read(lambda snapshot: status(snapshot, self.store.files.uri))
 
     def edges(self, types: Sequence[str] | None = None) -> list[Relationship]:
-        from ingest.relate.graph import graph_of
-        from ingest.relate.standing import TYPES
+        from ingest.api.reading import graph_of
+        from ingest.api.store import TYPES
         from wire_server.render.provenance import relationship
 
         wanted = [kind.lower() for kind in _listed(types) or TYPES]

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ingest.text.dates import in_utc, leading_date
-from ingest.text.values import EMPTY, as_text
+from ingest.text.values import EMPTY, as_text, is_code_name
 
 MOSTLY = 0.6  # of a column's cells must fit a type; the others keep their text and are left out of sums
 _TRUTHS = {"true": "true", "false": "false"}
@@ -27,7 +27,6 @@ _GROUPED = {
 _MARKS = {"point": ".", "comma": ","}
 _TIME = re.compile(r"(?:[ T,]+(\d{1,2}):(\d\d)(?::(\d\d)(?:\.\d+)?)? ?([AaPp][Mm])? ?(Z|UTC|[-+]\d\d:?\d\d)?)?")
 _DATE_NAME = re.compile(r"date|day|datum|fecha|(?:ed|_at|_on)$", re.I)
-_CODE_NAME = re.compile(r"(?:^|[\W_])(?:zip|postcode|postal|phone|tel|fax|mobile|iban|isbn|version)(?:$|[\W_])", re.I)
 
 
 @dataclass(frozen=True)
@@ -99,10 +98,6 @@ def _are_codes(name: str, texts: set[str], native: set[str]) -> bool:
 def _are_amounts(texts: set[str]) -> bool:
     """Programs quote prices to keep them exact. Quoted whole numbers are more often ids."""
     return any("." in text for text in texts) and all(re.fullmatch(r"-?\d+(?:\.\d+)?", text) for text in texts)
-
-
-def is_code_name(name: str) -> bool:
-    return bool(_CODE_NAME.search(name))
 
 
 def _best(

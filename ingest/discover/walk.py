@@ -14,9 +14,10 @@ from pathspec import GitIgnoreSpec
 from ingest.runtime.ids import digest
 from ingest.runtime.settings import limit
 from ingest.store.manifest import Root
-from ingest.store.rows import Problem
+from ingest.store.rows import Problem, Source
 
 IGNORE_FILES = (".gitignore", ".wireignore")
+LARGEST_RECHECKED = 2 << 20  # bytes
 TOOL_FOLDERS = {"node_modules", "__pycache__", "site-packages", "venv", "__MACOSX"}
 
 
@@ -53,6 +54,21 @@ def printable(path: str) -> str:
 def file_stamp(status: os.stat_result) -> str:
     """The change time is in it because editors and sync tools can put the modification time back."""
     return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
+
+
+def has_changed(source: Source, root: str) -> bool:
+    path = Path(source.path)
+    try:
+        status = path.stat()
+        if file_stamp(status) == source.stamp.partition("|")[0]:
+            return False
+        if status.st_size > LARGEST_RECHECKED:
+            return file_stamp(status).split(":")[:2] != source.stamp.split(":")[:2]
+        return not path.is_file() or digest(path.read_bytes()) != source.digest
+    except FileNotFoundError:
+        return Path(root).exists()  # a server on another machine has none of the files
+    except OSError:
+        return False
 
 
 def identity(path: Path) -> str:

@@ -4,11 +4,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ingest.runtime.ids import digest
-from ingest.store.rows import Basis, Edge, EdgeType, Scope, Source
+from ingest.store.rows import EDGE_PREFIX, MUTUAL, Basis, Edge, EdgeType, Scope, Source
 from ingest.text.markup import shorten
 
 LONGEST_QUOTE = 400
-EDGE_PREFIX = "edge-"
 
 
 class End(NamedTuple):
@@ -35,10 +34,10 @@ def make_edge(
     about: Sequence[str] = (),
 ) -> Edge:
     """`about` tells apart edges whose quotes cannot, such as those between three editions of one title."""
-    if kind in ("contradicts", "corroborates"):
+    if kind in MUTUAL:
         start, end = sorted((start, end), key=lambda side: (side.source, side.id))
     quotes = [shorten(" ".join(side.quote.split()), LONGEST_QUOTE) for side in (start, end)]
-    key = digest(kind, *(sorted(quotes) if kind in ("contradicts", "corroborates") else quotes), *about)
+    key = digest(kind, *(sorted(quotes) if kind in MUTUAL else quotes), *about)
     return Edge(
         id=EDGE_PREFIX + digest(key, start.source, end.source, length=12),
         key=key,

@@ -4,10 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 
-from ingest.store.rows import DOUBT, Edge, Source
+from ingest.store.rows import DOUBT, MUTUAL, TYPES, Edge, Source
 
-TYPES = ("supersedes", "contradicts", "corroborates", "elaborates")
-MUTUAL = ("contradicts", "corroborates")
 MOST_MENTIONS = 12  # inferred `elaborates` edges from one source; past this it is a hub, and its hints are noise
 MOST_AT_ENTRY = 8  # inferred edges of one type at one entry
 MOST_RIVALS = 3  # more wordings than this of one statement are a form's field or a series, not a dispute

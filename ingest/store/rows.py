@@ -9,6 +9,9 @@ EdgeType = Literal["supersedes", "contradicts", "corroborates", "elaborates"]
 Scope = Literal["document", "section", "statement"]
 Basis = Literal["declared", "inferred", "confirmed"]
 
+TYPES = ("supersedes", "contradicts", "corroborates", "elaborates")
+MUTUAL = ("contradicts", "corroborates")
+EDGE_PREFIX = "edge-"
 DOUBT = "doubt"  # the finder of an edge that stands only once it is confirmed
 SENTENCE, TABLE_ROW, VERBATIM, HEADING = range(4)  # the kinds of span
 

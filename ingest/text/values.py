@@ -1,9 +1,15 @@
-"""A table's cells as text."""
+"""A table's cells as text, and which of them are blank or codes."""
 
+import re
 from typing import Any
 
 EMPTY = {"", "-", "–", "—", "n/a", "na", "null", "none", "nan", "?", "\\n"}
 EMPTY |= {"#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"}  # a spreadsheet's errors
+_CODE_NAME = re.compile(r"(?:^|[\W_])(?:zip|postcode|postal|phone|tel|fax|mobile|iban|isbn|version)(?:$|[\W_])", re.I)
+
+
+def is_code_name(name: str) -> bool:
+    return bool(_CODE_NAME.search(name))
 
 
 def as_text(cell: Any) -> str:

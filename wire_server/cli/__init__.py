@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 import typer
 
-from ingest.runtime.errors import BadRequestError, WireError
+from ingest.api.runtime import BadRequestError, WireError
 from wire_server.cli import (
     edges,
     eval,

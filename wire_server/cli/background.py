@@ -3,8 +3,7 @@
 import os
 import sys
 
-from ingest.runtime.errors import WireError
-from ingest.runtime.processes import end_with_parent
+from ingest.api.runtime import WireError, end_with_parent
 from wire_server.cli.common import log_progress, open_container
 from wire_server.cli.ingest import tell_changes
 from wire_server.serve.background import REFUSED

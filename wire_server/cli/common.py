@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 if TYPE_CHECKING:
-    from ingest.runtime.engine import Progress
+    from ingest.api.runtime import Progress
     from wire_server.container import Container
 
 Location = Annotated[

@@ -13,7 +13,7 @@ import typer
 from typer import Argument, Option
 from typer.core import TyperGroup
 
-from ingest.runtime.errors import BadRequestError, NotFoundError
+from ingest.api.runtime import BadRequestError, NotFoundError
 from wire_server.cli.common import AsJson, Location, Rerank, log_progress, open_container, print_json, say, say_problems
 
 if TYPE_CHECKING:
@@ -159,7 +159,7 @@ def agent(
     as_json: AsJson = False,
 ) -> None:
     """Let the language model in WIRE_LLM_URL answer each question with the tools, and grade it."""
-    from ingest.models.llm import Endpoint
+    from ingest.api.models import Endpoint
     from wire_server.evaluation.agent import ask_all
     from wire_server.evaluation.client import serve_command, with_server
     from wire_server.evaluation.runs import Results, Scored
@@ -205,17 +205,16 @@ def audit(
     as_json: AsJson = False,
 ) -> None:
     """Check the tools' cards, budgets, pages and refusals. Needs no language model; exits with 1 on a fault."""
-    from wire_server.evaluation import server_checks
     from wire_server.evaluation.client import serve_command, with_server
+    from wire_server.evaluation.server_checks import CHECKS
+    from wire_server.evaluation.server_checks import audit as faults_of
 
     started = shlex.split(command) if command else serve_command(open_container(container).store.files.uri)
-    faults = with_server(started, lambda client: server_checks.audit(client, query))
+    faults = with_server(started, lambda client: faults_of(client, query))
     if as_json:
-        print_json(
-            {"passed": not faults, "checks": server_checks.CHECKS, "faults": [fault._asdict() for fault in faults]}
-        )
+        print_json({"passed": not faults, "checks": CHECKS, "faults": [fault._asdict() for fault in faults]})
     else:
-        for check in server_checks.CHECKS:
+        for check in CHECKS:
             found = [f"\n        {fault.tool}: {fault.detail}" for fault in faults if fault.check == check]
             say(f"{'FAIL' if found else 'ok':6}{check}{''.join(found)}")
     raise typer.Exit(1 if faults else 0)

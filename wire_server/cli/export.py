@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument
 
-from ingest.runtime.errors import WireError
+from ingest.api.runtime import WireError
 from wire_server.cli.common import AsJson, Location, open_container, print_json, say
 
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option
 
-from ingest.runtime.errors import WireError
+from ingest.api.runtime import WireError
 from wire_server.cli.common import (
     AsJson,
     Location,
@@ -21,7 +21,7 @@ from wire_server.cli.common import (
 )
 
 if TYPE_CHECKING:
-    from ingest.stages.report import IngestReport
+    from ingest.api.store import IngestReport
 
 
 def ingest(

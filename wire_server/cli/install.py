@@ -11,7 +11,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from ingest.runtime.errors import NotFoundError, WireError
+from ingest.api.runtime import NotFoundError, WireError
 from wire_server.cli.common import AsJson, Location, open_container, print_json, say
 
 # Desktop starts servers with a bare environment. These say where the models are, and none is a secret.

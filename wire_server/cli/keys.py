@@ -35,7 +35,7 @@ def create(
 @app.command("list")
 def list_keys(container: Location = "default", as_json: AsJson = False) -> None:
     """Show the keys, without their secrets."""
-    from ingest.store.keys import all_keys
+    from ingest.api.store import all_keys
     from wire_server.render.markdown import table
 
     keys = all_keys(open_container(container).store)

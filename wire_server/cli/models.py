@@ -13,7 +13,8 @@ def models(
     ] = None,
 ) -> None:
     """Fetch and convert models now, with those of the graph and --rerank, so that no network is needed later."""
-    from ingest.models.cache import JUDGE_MODEL, RERANK_MODEL, SENTENCE_MODEL, embedder_named, pinned
+    from ingest.api.models import embedder_named, pinned
+    from ingest.api.store import JUDGE_MODEL, RERANK_MODEL, SENTENCE_MODEL
 
     for model in dict.fromkeys([*map(embedder_named, names or ["default"]), SENTENCE_MODEL, JUDGE_MODEL, RERANK_MODEL]):
         say(f"{model.name} is ready, at revision {pinned(model).revision[:12]}.")

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from ingest.runtime.errors import BadRequestError, WireError
+from ingest.api.runtime import BadRequestError, WireError
 from wire_server.cli.common import Location, Rerank, open_container, say
 
 if TYPE_CHECKING:
@@ -53,7 +53,7 @@ def serve(
         with background:
             serve_stdio(Service(opened, allow_write), wire, lambda: warm_up(opened))
         leave()
-    from ingest.store.keys import all_keys
+    from ingest.api.store import all_keys
     from wire_server.serve.transports.guard import Policy
     from wire_server.serve.transports.http import build_app, listen, serve_http
 

@@ -18,7 +18,7 @@ def ui(
     """Open a local page to search, read sources, see the graph and review conflicts."""
     import webbrowser
 
-    from ingest.store.keys import all_keys
+    from ingest.api.store import all_keys
     from wire_server.serve.transports.guard import Policy
     from wire_server.serve.transports.http import build_app, listen, serve_http
     from wire_server.serve.transports.service import Service

@@ -6,9 +6,8 @@ from collections.abc import Sequence
 
 import anyio
 
-from ingest.models.llm import Endpoint, Message
-from ingest.runtime.engine import Progress
-from ingest.runtime.errors import BadRequestError, ModelError
+from ingest.api.models import Endpoint, Message
+from ingest.api.runtime import BadRequestError, ModelError, Progress
 from wire_server.evaluation.runs import Scored
 from wire_server.evaluation.sets import Question
 from wire_server.evaluation.surfaces import Surface

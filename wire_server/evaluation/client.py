@@ -9,7 +9,7 @@ import anyio
 import mcp_types as types
 from mcp import Client, MCPError, StdioServerParameters
 
-from ingest.runtime.errors import WireError, first_line
+from ingest.api.runtime import WireError, first_line
 
 T = TypeVar("T")
 CALL_SECONDS = 300

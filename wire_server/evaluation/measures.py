@@ -4,8 +4,8 @@ import json
 import math
 from collections.abc import Sequence
 
-from ingest.relate.standing import MUTUAL, TYPES
-from ingest.text.keywords import title_words
+from ingest.api.store import MUTUAL, TYPES
+from ingest.api.text import title_words
 from wire_server.evaluation.sets import Label, Place, Question
 from wire_server.tools.results import EdgeEnd, Match, Relationship
 

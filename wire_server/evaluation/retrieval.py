@@ -5,8 +5,7 @@ from collections.abc import Sequence
 
 from mcp import Client
 
-from ingest.runtime.engine import Progress
-from ingest.runtime.errors import WireError
+from ingest.api.runtime import Progress, WireError
 from wire_server.evaluation.client import data_of
 from wire_server.evaluation.measures import DEPTH, reply_scores, tokens
 from wire_server.evaluation.runs import Scored

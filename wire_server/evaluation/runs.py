@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from pydantic import BaseModel, ValidationError, computed_field
 
-from ingest.runtime.errors import BadRequestError
+from ingest.api.runtime import BadRequestError
 
 RESAMPLES = 5000
 

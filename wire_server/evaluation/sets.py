@@ -9,7 +9,7 @@ from urllib.parse import quote
 
 from pydantic import BaseModel, Field, ValidationError
 
-from ingest.runtime.errors import BadRequestError, NotFoundError
+from ingest.api.runtime import BadRequestError, NotFoundError
 
 M = TypeVar("M", bound=BaseModel)
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from mcp import Client
 
-from ingest.models.llm import ToolCard
+from ingest.api.models import ToolCard
 from wire_server.evaluation.client import text_of
 
 

@@ -10,11 +10,10 @@ from typing import Any, Self
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ingest.runtime.errors import BadRequestError
-from ingest.store.rows import Row
-from ingest.store.snapshot import Snapshot
-from ingest.text.dates import first_date, in_utc
-from ingest.text.markup import shorten
+from ingest.api.reading import Snapshot
+from ingest.api.runtime import BadRequestError
+from ingest.api.store import Row
+from ingest.api.text import first_date, in_utc, shorten
 
 ARROW_TYPES = {
     "text": pa.string(),

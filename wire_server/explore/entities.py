@@ -10,14 +10,10 @@ from typing import Any
 
 import pyarrow.compute as pc
 
-from ingest.chunk.cells import is_code_name
-from ingest.relate.graph import graph_of
-from ingest.runtime.errors import NotFoundError
-from ingest.runtime.ids import digest
-from ingest.store.rows import Row, Source
-from ingest.store.snapshot import Snapshot
-from ingest.text.keywords import fold, keywords, query_keywords, stems
-from ingest.text.markup import shorten
+from ingest.api.reading import Snapshot, graph_of
+from ingest.api.runtime import NotFoundError, digest
+from ingest.api.store import Row, Source
+from ingest.api.text import fold, is_code_name, keywords, query_keywords, shorten, stems
 from wire_server.explore.columns import Columns
 from wire_server.tools.parsing import did_you_mean
 

@@ -5,11 +5,10 @@ from dataclasses import replace
 from itertools import groupby
 from typing import Any
 
-from ingest.relate.graph import graph_of
-from ingest.runtime.errors import BadRequestError, NotFoundError
-from ingest.store.rows import Entry, Source
-from ingest.store.snapshot import Snapshot
-from ingest.text.markup import plain, shorten
+from ingest.api.reading import Snapshot, graph_of
+from ingest.api.runtime import BadRequestError, NotFoundError
+from ingest.api.store import Entry, Source
+from ingest.api.text import plain, shorten
 from wire_server.explore.columns import Columns
 from wire_server.explore.entities import SOURCES_OF_TERM, TERM_PREFIX, Kind, kind_named, kinds_in, term_mentions
 from wire_server.explore.overview import describe, overview

@@ -4,9 +4,8 @@ from collections import Counter
 from collections.abc import Iterable
 from itertools import islice
 
-from ingest.relate.graph import graph_of
-from ingest.store.snapshot import Snapshot
-from ingest.text.markup import shorten
+from ingest.api.reading import Snapshot, graph_of
+from ingest.api.text import shorten
 from wire_server.explore.entities import Kind
 from wire_server.tools.results import EntityRow, EntityType, ExploreResult, FieldSummary, FileProblem, Status
 

@@ -2,12 +2,9 @@
 
 from collections.abc import Iterator
 
-from ingest.relate.graph import Link, graph_of
-from ingest.relate.standing import MUTUAL
-from ingest.store.rows import Entry
-from ingest.store.snapshot import Snapshot
-from ingest.text.bm25 import bm25
-from ingest.text.keywords import keywords
+from ingest.api.reading import Link, Snapshot, bm25, graph_of
+from ingest.api.store import MUTUAL, Entry
+from ingest.api.text import keywords
 from wire_server.render.provenance import disk_notes, present
 from wire_server.search.encoders import Encoders
 from wire_server.search.filters import find_entry

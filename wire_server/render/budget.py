@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from ingest.text.markup import shorten
+from ingest.api.text import shorten
 from wire_server.tools.parsing import Arguments
 from wire_server.tools.results import Result
 

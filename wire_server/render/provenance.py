@@ -2,20 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from pathlib import Path
 from typing import Any
 
-from ingest.discover.walk import file_stamp
-from ingest.relate.graph import graph_of
-from ingest.runtime.ids import digest
-from ingest.store.manifest import Manifest
-from ingest.store.rows import Edge, Entry, Source
-from ingest.store.snapshot import Snapshot
-from ingest.text.markup import shorten
+from ingest.api.reading import Snapshot, graph_of, has_changed
+from ingest.api.store import Edge, Entry, Manifest
+from ingest.api.text import shorten
 from wire_server.tools.results import EdgeEnd, Hints, Meta, Provenance, Relationship, Replacement, WireMeta
 
 MOST_TAGS = MOST_COPIES = MOST_REPLACEMENTS = 10
-LARGEST_RECHECKED = 2 << 20  # bytes
 
 
 def present(
@@ -93,23 +87,8 @@ def disk_notes(snapshot: Snapshot, entries: Iterable[Entry]) -> list[str]:
     changed = [
         shorten(source.name, 200)
         for source in sources
-        if source.root in roots and _has_changed(source, roots[source.root])
+        if source.root in roots and has_changed(source, roots[source.root])
     ]
     return (
         [f"Changed on disk since it was read: {', '.join(changed[:5])}. Run wire ingest to update."] if changed else []
     )
-
-
-def _has_changed(source: Source, root: str) -> bool:
-    path = Path(source.path)
-    try:
-        status = path.stat()
-        if file_stamp(status) == source.stamp.partition("|")[0]:
-            return False
-        if status.st_size > LARGEST_RECHECKED:
-            return file_stamp(status).split(":")[:2] != source.stamp.split(":")[:2]
-        return not path.is_file() or digest(path.read_bytes()) != source.digest
-    except FileNotFoundError:
-        return Path(root).exists()  # a server on another machine has none of the files
-    except OSError:
-        return False

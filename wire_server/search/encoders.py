@@ -5,11 +5,11 @@ import time
 from concurrent.futures import Future
 from typing import TYPE_CHECKING
 
-from ingest.models.cache import ModelName, downloaded
-from ingest.runtime.errors import ModelError, WireError, first_line
+from ingest.api.runtime import ModelError, WireError, first_line
+from ingest.api.store import ModelName, downloaded
 
 if TYPE_CHECKING:
-    from ingest.models.load import Model
+    from ingest.api.models import Model
 
 RETRY_SECONDS = 60
 CACHED_WAIT, DOWNLOAD_WAIT = 120, 3  # seconds that a served search waits
@@ -46,7 +46,7 @@ class Encoders:
 
 def _load(name: ModelName, future: "Future[Model]") -> None:
     try:
-        from ingest.models.load import load
+        from ingest.api.models import load
 
         future.set_result(load(name, bulk=False))
     except WireError as error:

@@ -2,10 +2,9 @@
 
 from collections.abc import Sequence
 
-from ingest.models.vectors import Floats
-from ingest.store.rows import HEADING, SENTENCE, Entry, Span
-from ingest.text.bm25 import bm25
-from ingest.text.keywords import keywords
+from ingest.api.reading import Floats, bm25
+from ingest.api.store import HEADING, SENTENCE, Entry, Span
+from ingest.api.text import keywords
 
 CUT = "…"
 LEAST_SAVING = 60  # characters; the marks of an excerpt cost some

@@ -4,11 +4,10 @@ import fnmatch
 import re
 from collections.abc import Mapping, Sequence
 
-from ingest.discover.walk import within
-from ingest.runtime.errors import NotFoundError
-from ingest.store.rows import Entry, Source
-from ingest.store.snapshot import Snapshot
-from ingest.text.markup import shorten
+from ingest.api.reading import Snapshot, within
+from ingest.api.runtime import NotFoundError
+from ingest.api.store import Entry, Source
+from ingest.api.text import shorten
 from wire_server.tools.parsing import did_you_mean
 
 

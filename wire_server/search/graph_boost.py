@@ -2,9 +2,8 @@
 
 from collections.abc import Callable, Collection, Iterator
 
-from ingest.relate.graph import Graph
-from ingest.store.rows import Edge
-from ingest.store.snapshot import Snapshot
+from ingest.api.reading import Graph, Snapshot
+from ingest.api.store import Edge
 from wire_server.search.ranking import Candidate, best_first
 
 HOP_FROM = 3  # matches

@@ -8,10 +8,9 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from statistics import median
 
-from ingest.models.vectors import Floats
-from ingest.store.rows import Entry, Row
-from ingest.store.snapshot import Snapshot
-from ingest.text.keywords import is_exact, keywords
+from ingest.api.reading import Floats, Snapshot
+from ingest.api.store import Entry, Row
+from ingest.api.text import is_exact, keywords
 
 POOL = 100  # from each index; also the range that scores are scaled over
 LARGEST_POOL = 6400

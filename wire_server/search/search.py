@@ -5,14 +5,10 @@ import math
 from dataclasses import dataclass, field
 from itertools import islice
 
-from ingest.models.cache import RERANK_MODEL, SENTENCE_MODEL
-from ingest.models.vectors import Floats
-from ingest.relate.graph import graph_of
-from ingest.runtime.errors import ModelError
-from ingest.store.manifest import Manifest
-from ingest.store.rows import Entry
-from ingest.store.snapshot import Snapshot
-from ingest.text.keywords import query_keywords
+from ingest.api.reading import Floats, Snapshot, graph_of
+from ingest.api.runtime import ModelError
+from ingest.api.store import RERANK_MODEL, SENTENCE_MODEL, Entry, Manifest
+from ingest.api.text import query_keywords
 from wire_server.render.provenance import disk_notes, present
 from wire_server.search import ranking
 from wire_server.search.encoders import Encoders

@@ -10,8 +10,7 @@ import threading
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from ingest.runtime.errors import NotFoundError
-from ingest.runtime.processes import spawn
+from ingest.api.runtime import NotFoundError, spawn
 from wire_server.container import Container
 
 RESTART_SECONDS = 5

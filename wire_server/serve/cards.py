@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from ingest.store.manifest import Manifest
+from ingest.api.store import Manifest
 from wire_server.render.markdown import (
     inline,
     render_delete,

@@ -6,10 +6,8 @@ import re
 import secrets
 from collections.abc import Sequence
 
-from ingest.runtime.errors import BadRequestError, NotFoundError, WireError
-from ingest.runtime.ids import now
-from ingest.store.keys import Key, all_keys, editing_keys
-from ingest.store.store import Store
+from ingest.api.runtime import BadRequestError, NotFoundError, WireError, now
+from ingest.api.store import Key, Store, all_keys, editing_keys
 from wire_server.serve.cards import TOOLS
 
 

@@ -7,7 +7,7 @@ from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import Field, field_validator, model_validator
 
-from ingest.store.rows import EdgeType
+from ingest.api.store import EdgeType
 from wire_server.tools.parsing import Arguments, Lenient
 
 LONGEST_QUERY = 10_000

@@ -10,8 +10,8 @@ from typing import Any, ClassVar, Literal, Self, Union, get_args, get_origin
 from pydantic import BaseModel, ConfigDict, PrivateAttr, ValidationError, model_validator
 from pydantic.alias_generators import to_camel
 
-from ingest.runtime.errors import BadRequestError
-from ingest.text.markup import shorten
+from ingest.api.runtime import BadRequestError
+from ingest.api.text import shorten
 
 LONGEST_ECHO = 2000
 

@@ -5,7 +5,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict, Field
 from pydantic.alias_generators import to_camel
 
-from ingest.store.rows import Basis, EdgeType, Scope
+from ingest.api.store import Basis, EdgeType, Scope
 
 
 class Result(BaseModel):

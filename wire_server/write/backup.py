@@ -4,14 +4,10 @@ from typing import Literal
 
 from pydantic import BaseModel, ValidationError
 
-from ingest.models.cache import ModelName
-from ingest.notes import Note, put_notes
-from ingest.runtime.errors import NotFoundError, WireError
-from ingest.store.keys import Key, all_keys, editing_keys
-from ingest.store.manifest import Root
-from ingest.store.snapshot import Snapshot
-from ingest.store.store import Store
-from ingest.store.verdicts import put_verdicts
+from ingest.api.reading import Snapshot
+from ingest.api.runtime import NotFoundError, WireError
+from ingest.api.store import Key, ModelName, Root, Store, all_keys, editing_keys
+from ingest.api.writing import Note, put_notes, put_verdicts
 
 
 class Export(BaseModel):

@@ -1,16 +1,10 @@
 """wire_write and wire_delete."""
 
-from ingest.notes import Note, NoteLink, new_name, put_notes
-from ingest.pipeline import complete
-from ingest.relate.declared.stage import declare_pending
-from ingest.runtime.errors import BadRequestError, NotFoundError, WireError
-from ingest.runtime.ids import now
-from ingest.stages.run import Run
-from ingest.store.rows import Source
-from ingest.store.snapshot import Snapshot
-from ingest.store.sources import drop_sources
-from ingest.store.store import Store
-from ingest.text.markup import shorten
+from ingest.api.reading import Snapshot
+from ingest.api.runtime import BadRequestError, NotFoundError, WireError, now
+from ingest.api.store import Source, Store
+from ingest.api.text import shorten
+from ingest.api.writing import Note, NoteLink, Run, complete, declare_pending, drop_sources, new_name, put_notes
 from wire_server.search.filters import find_entry, find_source
 from wire_server.tools.arguments import WriteArguments
 

@@ -1,11 +1,10 @@
 """Confirming and rejecting edges."""
 
-from ingest.relate.standing import identity
-from ingest.runtime.errors import NotFoundError
-from ingest.store.snapshot import Snapshot
-from ingest.store.store import Store
-from ingest.store.verdicts import put_verdicts
-from ingest.text.markup import shorten
+from ingest.api.reading import Snapshot, identity
+from ingest.api.runtime import NotFoundError
+from ingest.api.store import Store
+from ingest.api.text import shorten
+from ingest.api.writing import put_verdicts
 
 
 def judge_edge(store: Store, edge_id: str, verdict: str) -> None:

@@ -4,9 +4,8 @@ import json
 import logging
 import threading
 
-from ingest.runtime.errors import WireError
-from ingest.runtime.ids import now
-from ingest.store.store import Store
+from ingest.api.runtime import WireError, now
+from ingest.api.store import Store
 
 log = logging.getLogger(__name__)
 REMOTE_SECONDS = 5  # object storage cannot append, so lines are gathered into objects

@@ -11,9 +11,8 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from ingest.runtime.errors import WireError
-from ingest.store.keys import all_keys
-from ingest.store.store import Store
+from ingest.api.runtime import WireError
+from ingest.api.store import Store, all_keys
 from wire_server.serve.keys import key_for
 from wire_server.serve.transports.service import Caller
 

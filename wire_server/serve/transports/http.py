@@ -18,7 +18,7 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import BaseRoute, Route
 from starlette.types import ASGIApp
 
-from ingest.runtime.errors import BadRequestError, WireError
+from ingest.api.runtime import BadRequestError, WireError
 from wire_server.serve.cards import EXPLORE
 from wire_server.serve.transports.guard import LARGEST_BODY, OPEN_ROUTE, Guard, Policy, failure
 from wire_server.serve.transports.protocol import build_server

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import mcp_types as types
 
-from ingest.runtime.errors import BadRequestError, NotFoundError
+from ingest.api.runtime import BadRequestError, NotFoundError
 
 
 class _Prompt(NamedTuple):

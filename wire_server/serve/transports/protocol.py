@@ -8,7 +8,7 @@ import mcp_types as types
 from mcp import MCPError
 from mcp.server import Server, ServerRequestContext
 
-from ingest.runtime.errors import WireError
+from ingest.api.runtime import WireError
 from wire_server.serve.cards import Tool, instructions
 from wire_server.serve.transports import prompts, resources
 from wire_server.serve.transports.service import Caller, Service

@@ -4,7 +4,7 @@ from urllib.parse import parse_qs, quote, unquote
 
 import mcp_types as types
 
-from ingest.runtime.errors import BadRequestError, NotFoundError
+from ingest.api.runtime import BadRequestError, NotFoundError
 from wire_server.render.markdown import render_navigate
 from wire_server.serve.cards import NAVIGATE
 from wire_server.serve.transports.service import Caller, Service

@@ -7,9 +7,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from ingest.runtime.errors import BadRequestError, NotFoundError, WireError
-from ingest.store.keys import Key
-from ingest.text.markup import shorten
+from ingest.api.runtime import BadRequestError, NotFoundError, WireError
+from ingest.api.store import Key
+from ingest.api.text import shorten
 from wire_server.container import Container
 from wire_server.serve.cards import TOOLS, Tool
 from wire_server.serve.keys import charge

@@ -7,7 +7,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import BaseRoute, Route
 
-from ingest.runtime.errors import BadRequestError, NotFoundError
+from ingest.api.runtime import BadRequestError, NotFoundError
 from wire_server.serve.cards import DELETE
 from wire_server.serve.transports.http import success
 from wire_server.serve.transports.service import ForbiddenError, Service

@@ -1,0 +1,20 @@
+"""Errors, ids and child processes. Quick to import."""
+
+from ingest.runtime.engine import Progress
+from ingest.runtime.errors import BadRequestError, ModelError, NotFoundError, StoreError, WireError, first_line
+from ingest.runtime.ids import digest, now
+from ingest.runtime.processes import end_with_parent, spawn
+
+__all__ = [
+    "BadRequestError",
+    "ModelError",
+    "NotFoundError",
+    "Progress",
+    "StoreError",
+    "WireError",
+    "digest",
+    "end_with_parent",
+    "first_line",
+    "now",
+    "spawn",
+]

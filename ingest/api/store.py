@@ -1,0 +1,50 @@
+"""A container, and the types of what it holds. This does not import LanceDB, so the handshake can use it."""
+
+from ingest.models.cache import JUDGE_MODEL, RERANK_MODEL, SENTENCE_MODEL, ModelName, downloaded
+from ingest.stages.report import IngestReport
+from ingest.store.keys import Key, all_keys, editing_keys
+from ingest.store.manifest import Manifest, Root
+from ingest.store.rows import (
+    EDGE_PREFIX,
+    HEADING,
+    MUTUAL,
+    SENTENCE,
+    TYPES,
+    Basis,
+    Edge,
+    EdgeType,
+    Entry,
+    Row,
+    Scope,
+    Source,
+    Span,
+)
+from ingest.store.store import Store
+
+__all__ = [
+    "EDGE_PREFIX",
+    "HEADING",
+    "JUDGE_MODEL",
+    "MUTUAL",
+    "RERANK_MODEL",
+    "SENTENCE",
+    "SENTENCE_MODEL",
+    "TYPES",
+    "Basis",
+    "Edge",
+    "EdgeType",
+    "Entry",
+    "IngestReport",
+    "Key",
+    "Manifest",
+    "ModelName",
+    "Root",
+    "Row",
+    "Scope",
+    "Source",
+    "Span",
+    "Store",
+    "all_keys",
+    "downloaded",
+    "editing_keys",
+]

@@ -1,0 +1,20 @@
+"""The words of queries and replies, treated as an ingest treats a file's."""
+
+from ingest.text.dates import first_date, in_utc
+from ingest.text.keywords import fold, is_exact, keywords, query_keywords, stems, title_words
+from ingest.text.markup import plain, shorten
+from ingest.text.values import is_code_name
+
+__all__ = [
+    "first_date",
+    "fold",
+    "in_utc",
+    "is_code_name",
+    "is_exact",
+    "keywords",
+    "plain",
+    "query_keywords",
+    "shorten",
+    "stems",
+    "title_words",
+]

@@ -1,0 +1,30 @@
+"""Changing a container."""
+
+from ingest.notes import Note, NoteLink, new_name, put_notes
+from ingest.pipeline import Options, complete, ingest
+from ingest.relate.declared.stage import declare_pending
+from ingest.remove import remove
+from ingest.runtime.engine import LocalEngine
+from ingest.runtime.ray import ray_engine
+from ingest.stages.run import Run
+from ingest.store.sources import drop_sources
+from ingest.store.verdicts import put_verdicts
+from ingest.watch import follow
+
+__all__ = [
+    "LocalEngine",
+    "Note",
+    "NoteLink",
+    "Options",
+    "Run",
+    "complete",
+    "declare_pending",
+    "drop_sources",
+    "follow",
+    "ingest",
+    "new_name",
+    "put_notes",
+    "put_verdicts",
+    "ray_engine",
+    "remove",
+]
