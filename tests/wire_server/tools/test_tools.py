@@ -4,21 +4,11 @@ import jsonschema
 import pytest
 
 from ingest.runtime.errors import WireError
-from tests.support import pages
+from tests.wire_server.calls import call
 from wire_server.serve.cards import TOOLS
 from wire_server.serve.transports.protocol import card
-from wire_server.serve.transports.service import Caller, Service
 
 FAQ = "docs/onboarding/new-hire-faq.md"
-
-
-def call(container, tool, **arguments):
-    """The data and the text, after the checks that hold for every reply."""
-    used, result = Service(container).call(Caller("test"), f"wire_{tool}", arguments)
-    data, text = result.data(), used.render(result)
-    jsonschema.validate(data, card(used).output_schema)
-    assert max(len(json.dumps(data, ensure_ascii=False)), len(text)) <= 24_000
-    return data, text
 
 
 def test_the_three_cards_are_flat_and_fit_their_budget():
@@ -123,61 +113,3 @@ def test_one_huge_row_is_shortened_to_fit(folder):
     folder.ingest({"wide.json": json.dumps([{f"field{n}": "long words " * 500 for n in range(300)}])})
     assert "shortened" in call(folder.container, "explore", entityType="wide", mode="list")[0]["note"]
     assert call(folder.container, "explore", entityType="wide")[0]["entityTypes"][0]["count"] == 1
-
-
-def test_siblings_similar_and_a_query_within_the_source(handbook):
-    start = handbook.search("how long is probation", source=FAQ).matches[0]
-    assert [e.provenance.chunk_index for e in handbook.navigate(start.id, mode="siblings").entries] == [0, 2, 3]
-    similar = handbook.navigate(start.id, mode="similar").entries
-    assert any("probationary" in entry.content for entry in similar)
-    assert FAQ not in {entry.provenance.source for entry in similar}
-    assert "USB" in handbook.navigate(start.id, mode="source", query="memory stick").entries[0].content
-
-
-def test_every_hint_is_what_navigating_gives(handbook):
-    entries = [
-        e
-        for row in handbook.explore(mode="list", limit=100).rows
-        for e in handbook.navigate(row.id, mode="source").entries
-    ]
-    promised = [
-        (entry.id, kind, count) for entry in entries for kind, count in (entry.hints.relationship_types or {}).items()
-    ]
-    assert len(promised) > 50
-    assert [
-        (entry_id, kind, handbook.navigate(entry_id, type=kind).total_count) for entry_id, kind, _ in promised
-    ] == promised
-
-
-def test_the_overview_a_type_an_entity_and_rows_need_no_mode(handbook):
-    overview, _ = call(handbook, "explore")
-    assert [kind["name"] for kind in overview["entityTypes"]] == ["Document", "Term", "Relationship"]
-    assert (overview["dateRange"], overview["folders"]["docs/people"]) == (
-        {"from": "2022-06-14", "to": "2025-07-14"},
-        5,
-    )
-    fields = call(handbook, "explore", entityType="document")[0]["entityTypes"][0]["fields"]
-    assert (fields[1]["name"], fields[1]["max"]) == ("date", "2025-07-14")
-    outline = call(handbook, "explore", id=FAQ)[0]["rows"][0]["fields"]["outline"]
-    assert [line["id"] for line in outline] == [entry.id for entry in handbook.navigate(FAQ, mode="source").entries]
-    newest = call(
-        handbook,
-        "explore",
-        filters=[{"field": "date", "operator": "gte", "value": "2025-07"}],
-        orderBy={"field": "date", "direction": "desc"},
-    )
-    assert [row["fields"]["date"] for row in newest[0]["rows"]] == ["2025-07-14", "2025-07-08"]
-
-
-def test_relationships_can_be_listed_searched_and_got(handbook):
-    listed = pages(handbook.explore, "rows", entityType="Relationship", mode="list", limit=7)
-    assert [row.id for row in listed] == [edge.id for edge in handbook.edges()]
-    [row] = handbook.explore(entityType="Relationship", query="USB drives").rows
-    assert handbook.explore(id=row.id).rows[0].fields["type"] == "contradicts"
-
-
-def test_where_a_name_comes_up_is_one_call(handbook):
-    term = call(handbook, "explore", query="gatehouse")[0]["rows"][0]
-    assert (term["id"], term["fields"]["sourceCount"]) == ("term:Gatehouse", 2)
-    assert all("Gatehouse" in mention["quote"] for mention in term["fields"]["mentions"])
-    assert handbook.explore(id="term:ADR-0007").rows[0].fields["kind"] == "identifier"
