@@ -7,7 +7,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from ingest.read.formats import markdown
-from ingest.read.formats.encoding import decode
+from ingest.read.formats.encoding import normalised
 from ingest.read.formats.structured import outline
 from ingest.read.prepare import Job, Prepared, prepare_document, source_for
 from ingest.runtime.errors import BadRequestError
@@ -56,7 +56,7 @@ def put_notes(commit: Commit, notes: Sequence[Note]) -> list[Source]:
 
 def _prepared(note: Note) -> Prepared:
     if isinstance(note.content, str):
-        document = markdown.parse(decode(note.content.encode(), []))
+        document = markdown.parse(normalised(note.content.removeprefix("\ufeff")))
     else:
         document = Document([Block("\n".join(outline(note.content)))])
     document.fields = {**document.fields, **note.metadata}

@@ -26,10 +26,8 @@ DEEPEST = 200  # below this, elements count as plain text
 
 def read(data: bytes) -> Document:
     warnings: list[str] = []
-    declared = re.search(rb"charset=[\"']?([\w-]+)", data[:2000], re.I)
-    label = declared[1].decode().lower() if declared else ""
-    # Browsers read Latin-1 as Windows-1252, and a label that the bytes have already belied is no help.
-    document = parse(decode(data, warnings, None if label.startswith(("utf", "iso-8859-1", "latin", "us-")) else label))
+    declared = re.search(rb"charset=[\"']?(?!utf)([\w-]+)", data[:2000], re.I)
+    document = parse(decode(data, warnings, declared[1].decode() if declared else None))
     document.warnings += warnings
     return document
 
