@@ -9,7 +9,7 @@ from ingest.chunk.cells import Column, decimal_mark, read_column
 from ingest.runtime.engine import batched
 from ingest.runtime.ids import digest, entry_ids
 from ingest.runtime.settings import limit
-from ingest.store.rows import Row
+from ingest.store.rows import SUMMARY_LENGTH, Row
 from ingest.store.schema import SCHEMAS
 from ingest.text.blobs import without_blobs
 from ingest.text.document import Document, Table
@@ -18,7 +18,6 @@ from ingest.text.markup import shorten
 
 LONGEST_RECORD = 4000  # characters shown as a match; all of it is searched, and wire_explore has every field
 ID_LENGTH = 9  # a million rows need more hash than a document's chunks
-SUMMARY_LENGTH = 36
 
 
 def records_of(

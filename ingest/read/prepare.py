@@ -11,12 +11,10 @@ from ingest.chunk.terms import terms_in
 from ingest.read.formats import reader_for
 from ingest.read.metadata import Metadata, describe
 from ingest.runtime.ids import digest, entry_ids, now
-from ingest.store.rows import HEADING, SENTENCE, TABLE_ROW, VERBATIM, Entries, Row, Source
+from ingest.store.rows import HEADING, SENTENCE, SUMMARY_LENGTH, TABLE_ROW, VERBATIM, Entries, Row, Source
 from ingest.text.document import Document
 from ingest.text.keywords import keywords
 from ingest.text.markup import plain, shorten
-
-SUMMARY_LENGTH = 36  # every match pays for it
 
 
 @dataclass(frozen=True)

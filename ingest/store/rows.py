@@ -13,7 +13,16 @@ TYPES = ("supersedes", "contradicts", "corroborates", "elaborates")
 MUTUAL = ("contradicts", "corroborates")
 EDGE_PREFIX = "edge-"
 DOUBT = "doubt"  # the finder of an edge that stands only once it is confirmed
+SUMMARY_LENGTH = 36  # every match pays for it
 SENTENCE, TABLE_ROW, VERBATIM, HEADING = range(4)  # the kinds of span
+
+
+@dataclass(frozen=True, slots=True)
+class Flat:
+    """A row whose fields are its table's columns."""
+
+    def row(self) -> Row:
+        return {column.name: getattr(self, column.name) for column in fields(self)}
 
 
 class Span(NamedTuple):
@@ -65,7 +74,7 @@ class Entries:
 
 
 @dataclass(frozen=True, slots=True)
-class Source:
+class Source(Flat):
     name: str
     root: str  # the prefix of the root that it came from; empty for a note
     path: str
@@ -84,9 +93,6 @@ class Source:
     embeddable: int
     warnings: list[str]
     details: str  # JSON: fields, tables and, of a note, what was written
-
-    def row(self) -> Row:
-        return {column.name: getattr(self, column.name) for column in fields(self)}
 
     @property
     def entries(self) -> int:
@@ -111,7 +117,7 @@ class Source:
 
 
 @dataclass(frozen=True, slots=True)
-class Edge:
+class Edge(Flat):
     id: str
     key: str  # what a verdict is about: the type and the two statements, wherever they stand
     type: EdgeType
@@ -128,17 +134,11 @@ class Edge:
     to_quote: str
     to_ids: list[str] = field(default_factory=list)  # of a section: all its entries
 
-    def row(self) -> Row:
-        return {column.name: getattr(self, column.name) for column in fields(self)}
-
 
 @dataclass(frozen=True, slots=True)
-class Problem:
+class Problem(Flat):
     source: str
     root: str
     kind: Literal["skipped", "failed"]
     reason: str
     stamp: str = ""
-
-    def row(self) -> Row:
-        return {column.name: getattr(self, column.name) for column in fields(self)}

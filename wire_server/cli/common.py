@@ -23,10 +23,8 @@ MOST_LISTED = 20
 
 
 def open_container(location: str, **options: bool) -> "Container":
-    from wire_server.cli.quick_start import defer_unused_validators
     from wire_server.container import Container
 
-    defer_unused_validators()
     return Container.open(location, **options)
 
 

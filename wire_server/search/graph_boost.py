@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterator
 
-from ingest.api.reading import Graph, Snapshot
+from ingest.api.reading import Graph, Link, Snapshot
 from ingest.api.store import Edge
 from wire_server.search.ranking import Candidate, best_first
 
@@ -32,28 +32,34 @@ def hop(ranked: list[Candidate], graph: Graph, sources: Collection[str] | None) 
     best_in = {candidate.source: candidate for candidate in reversed(ranked)}
     raised: dict[str, tuple[Candidate, float]] = {}
     for match in ranked[:HOP_FROM]:
-        reached = []
-        for link in graph.links(match.id, match.source):
-            other_id, other_source = link.other
-            if link.edge.type not in ("elaborates", "contradicts") or not (sources is None or other_source in sources):
-                continue
-            back = link.edge.type == "elaborates" and link.outgoing
-            # A title or a link stands for a whole source, so its best passage for this query is the one to bring.
-            titled = link.edge.type == "elaborates" and not back and link.edge.finder != "claims"
-            other = (best_in.get(other_source) if titled else None) or by_id.get(other_id)
-            if other or not back:
-                other = other or by_id.setdefault(
-                    other_id, Candidate(other_id, other_source, other_id, copies={other_id: other_source})
-                )
-                reached.append((other, (HOP_BACK_PULL if back else HOP_PULL) * max(match.score - other.score, 0)))
-        for other, gain in sorted(reached, key=lambda pair: -(pair[0].score + pair[1]))[:HOP_FAN]:
+        links = [link for link in graph.links(match.id, match.source) if sources is None or link.other[1] in sources]
+        gains = [(other, pull * max(match.score - other.score, 0)) for other, pull in _reached(links, by_id, best_in)]
+        for other, gain in sorted(gains, key=lambda pair: -(pair[0].score + pair[1]))[:HOP_FAN]:
             if gain > raised.get(other.id, (other, 0.0))[1]:
                 raised[other.id] = other, gain
+    candidates = {candidate.id: candidate for candidate in ranked}
     for other, gain in raised.values():
         other.parts["graph"] = gain
-    return best_first(
-        list({candidate.id: candidate for candidate in [*ranked, *(other for other, _ in raised.values())]}.values())
-    )
+        candidates[other.id] = other
+    return best_first(candidates.values())
+
+
+def _reached(
+    links: list[Link], by_id: dict[str, Candidate], best_in: dict[str, Candidate]
+) -> Iterator[tuple[Candidate, float]]:
+    """The passages at the far ends, each with its pull. One that the query missed is added to `by_id`."""
+    for link in links:
+        other_id, other_source = link.other
+        elaborates = link.edge.type == "elaborates"
+        if elaborates and link.outgoing:
+            if other_id in by_id:
+                yield by_id[other_id], HOP_BACK_PULL
+        elif elaborates and link.edge.finder != "claims" and other_source in best_in:
+            # A title or a link stands for a whole source, so its best passage for this query is the one to bring.
+            yield best_in[other_source], HOP_PULL
+        elif elaborates or link.edge.type == "contradicts":
+            fetched = Candidate(other_id, other_source, other_id, copies={other_id: other_source})
+            yield by_id.setdefault(other_id, fetched), HOP_PULL
 
 
 def current_first(

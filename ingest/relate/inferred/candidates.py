@@ -111,4 +111,5 @@ def _details(detail: _Passage, mentioning: _Passage) -> Iterator[Edge]:
             and (cosines >= NAMED_COSINE).sum() <= 2
             and (claim := mentioning.claim(nearest))
         ):
-            yield from detail_edges(detail.entry, detail.vectors, detail.topics, claim, mentioning.vectors[nearest])
+            vector, cosine = mentioning.vectors[nearest], float(cosines[nearest])
+            yield from detail_edges(detail.entry, detail.vectors, detail.topics, claim, vector, cosine)

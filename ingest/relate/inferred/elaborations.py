@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from ingest.chunk.terms import defined_terms
-from ingest.models.vectors import Floats, unit
+from ingest.models.vectors import Floats
 from ingest.relate.edges import End, make_edge
 from ingest.relate.genres import ROLES
 from ingest.relate.inferred.claims import Claim
@@ -28,10 +28,9 @@ def topics_of(entry: Entry) -> list[set[str]]:
 
 
 def detail_edges(
-    detail: Entry, detail_vectors: Floats, topics: list[set[str]], claim: Claim, claim_vector: Floats
+    detail: Entry, detail_vectors: Floats, topics: list[set[str]], claim: Claim, claim_vector: Floats, cosine: float
 ) -> Iterator[Edge]:
-    """`claim` is the sentence of another chunk that is nearest to the section as a whole."""
-    cosine = float(unit(detail_vectors.mean(axis=0)) @ claim_vector)
+    """`claim` is the sentence of another chunk that is nearest to the section as a whole, at this `cosine`."""
     # A sentence with values of its own, or under the same heading, is more than a mention.
     if (
         claim.values
