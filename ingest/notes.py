@@ -4,17 +4,22 @@ import secrets
 from collections.abc import Sequence
 from typing import Any
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
-from ingest.read.formats import markdown
+from ingest.read.formats import NOTE_FORMAT, markdown, version_for
 from ingest.read.formats.encoding import normalised
 from ingest.read.formats.structured import outline
 from ingest.read.prepare import Job, Prepared, prepare_document, source_for
-from ingest.runtime.errors import BadRequestError
+from ingest.read.stage import is_behind
+from ingest.read.storing import store_read
+from ingest.runtime.errors import BadRequestError, described
 from ingest.runtime.ids import digest
 from ingest.store.commit import Commit
-from ingest.store.rows import EdgeType, Source
-from ingest.store.sources import put_sources
+from ingest.store.journal import NOTES
+from ingest.store.rows import EdgeType, Source, Stamp
+from ingest.store.snapshot import Snapshot
+from ingest.store.sources import drop_sources, put_sources
+from ingest.store.store import Store
 from ingest.text.document import Block, Document
 
 
@@ -22,6 +27,7 @@ class NoteLink(BaseModel):
     to: str  # an entry's id
     type: EdgeType
     whole: bool  # it stands for its whole source
+    digest: str | None = Field(None, exclude_if=lambda value: value is None)  # of its file, while that is missing
 
 
 class Note(BaseModel):
@@ -45,13 +51,43 @@ def put_notes(commit: Commit, notes: Sequence[Note]) -> list[Source]:
                 f"source: {note.name.rpartition('/')[0]} would pass for one of the user's files. Send a label "
                 "like agent:claude."
             )
-    prepared = [_prepared(note) for note in notes]
-    sources = [
-        source_for(note.name, one, digest=digest(note.name), tags=note.tags, note=note.model_dump())
-        for note, one in zip(notes, prepared, strict=True)
-    ]
-    put_sources(commit, list(zip(sources, prepared, strict=True)))
-    return sources
+    read = [_read(note) for note in notes]
+    put_sources(commit, read)
+    return [source for source, _ in read]
+
+
+def sync_notes(store: Store, warnings: list[str]) -> None:
+    """Bring the notes' rows in line with the journal, after a repair or for a newer chunker."""
+    if not any(store.read(_out_of_line)):
+        return
+    with store.commit() as commit:
+        wanted, deleted = _out_of_line(commit.before)
+        read = []
+        for name in sorted(wanted):
+            try:
+                read.append(_read(Note.model_validate(commit.before.journal(NOTES)[name])))
+            except Exception as error:
+                warnings.append(f"The note {name} is kept, but could not be read again ({described(error)}).")
+        drop_sources(commit, deleted)
+        store_read(commit, read)
+
+
+def _out_of_line(snapshot: Snapshot) -> tuple[set[str], set[str]]:
+    """The notes to read again, and those to drop."""
+    notes, held = snapshot.journal(NOTES), note_names(snapshot)
+    return {name for name in notes if name not in held or is_behind(snapshot.sources[name])}, held - notes.keys()
+
+
+def note_names(snapshot: Snapshot) -> set[str]:
+    return {name for name, source in snapshot.sources.items() if not source.root}
+
+
+def _read(note: Note) -> tuple[Source, Prepared]:
+    prepared, stamp = _prepared(note), str(Stamp(version=version_for(NOTE_FORMAT)))
+    source = source_for(
+        note.name, prepared, stamp=stamp, digest=digest(note.name), tags=note.tags, note=note.model_dump()
+    )
+    return source, prepared
 
 
 def _prepared(note: Note) -> Prepared:

@@ -3,18 +3,30 @@
 import functools
 import math
 from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from ingest.discover.roots import RootOptions, enrol
+from ingest.discover.moves import moved_roots
+from ingest.discover.roots import RootOptions, enrol, relocate
 from ingest.models.cache import ALIASES, ModelName, embedder_named
+from ingest.notes import note_names, sync_notes
 from ingest.read.stage import sync_text
 from ingest.relate.declared.stage import declare_pending
-from ingest.runtime.errors import BadRequestError, ModelError
+from ingest.runtime.errors import BadRequestError, DamagedError, ModelError
+from ingest.stages.mishaps import warnings_of
 from ingest.stages.report import IngestReport, Remark
 from ingest.stages.run import Run
-from ingest.store.manifest import Manifest
-from ingest.store.upkeep import upkeep
+from ingest.stages.upgrades import end_upgrades, start_upgrades
+from ingest.store.commit import Commit
+from ingest.store.files import Waiting
+from ingest.store.keys import copy_keys
+from ingest.store.manifest import Manifest, Root
+from ingest.store.mending import mend
+from ingest.store.schema import SPARE
+from ingest.store.snapshot import Snapshot
+from ingest.store.sources import outdate_sources
+from ingest.store.upkeep import purge, upkeep
 
 LONGEST_DESCRIPTION = 500
 
@@ -26,37 +38,83 @@ class Options(RootOptions):
     graph: bool = True
     description: str | None = None
     judge: int = 0  # how many calls a configured language model may be asked
+    rebuild: bool = False
     retry_failed: bool = True  # False: a file that failed is tried again only once it changes
     wait: float = math.inf  # seconds, for another ingest to end
 
 
 def ingest(run: Run, paths: Sequence[Path], options: Options) -> IngestReport:
     store, report = run.store, IngestReport()
-    store.claim()
     judge = _judge(options)
-    _configure(store.manifest().model_copy(deep=True), paths, options, None)  # refuse bad input before anything is made
+    if options.rebuild:
+        _mend_first(run, options)
+    store.claim()
+    moved = moved_roots(store.manifest(), paths, lambda: store.read(lambda snapshot: snapshot.sources).values())
 
-    def waiting(holder: str) -> None:
-        run.progress(f"Waiting for the ingest of {holder}", 0, 0)
+    def configure(manifest: Manifest, model: ModelName | None) -> list[str]:
+        relocate(manifest, moved)
+        return _configure(manifest, paths, options, model)
 
-    with store.holding("ingest", options.wait, waiting):
+    configure(store.manifest().model_copy(deep=True), None)  # refuse bad input before anything is made
+    with store.holding("ingest", options.wait, _waiting(run)):
         model = _chosen_model(run, options)
         wanted = store.manifest().model_copy(deep=True)
-        prefixes = _configure(wanted, paths, options, model)
-        if options.re_embed or wanted != store.manifest():
+        prefixes = configure(wanted, model)
+        if options.rebuild and wanted.rows("vectors"):
+            run.fetch(wanted.model or embedder_named("default"))  # no vector is dropped that cannot be made again
+        if options.re_embed or options.rebuild or wanted != store.manifest():
             with store.commit() as commit:
-                prefixes = _configure(commit.manifest, paths, options, model)
-                if options.re_embed:
-                    commit.drop("vectors")
-        sync_text(
-            run, [root for root in store.manifest().roots if root.prefix in prefixes], report, options.retry_failed
-        )
-        upkeep(store, thorough=True)
-        report.embedded = complete(run, options.graph)
+                prefixes = configure(commit.manifest, model)
+                _start_afresh(commit, options)
+        roots = [root for root in store.manifest().roots if root.prefix in prefixes or options.rebuild]
+        _run_stages(run, roots, options, report)
         judge(run)
-        upkeep(store, thorough=True)
+        end_upgrades(run)
+        if options.rebuild:
+            purge(store)  # the indexes too
+        else:
+            upkeep(store, thorough=True)
+    report.warnings += store.read(functools.partial(_warnings, roots))
     report.warnings += [Remark(source="(container)", reason=warning) for warning in dict.fromkeys(run.warnings)]
     return report
+
+
+def _waiting(run: Run) -> Waiting:
+    return lambda holder: run.progress(f"Waiting for the ingest of {holder}", 0, 0)
+
+
+def _mend_first(run: Run, options: Options) -> None:
+    with suppress(DamagedError):
+        if not run.store.exists():
+            return
+    with run.store.holding("ingest", options.wait, _waiting(run)):
+        mended = mend(run.store)
+    run.warnings.extend([*(f"It was damaged, and is repaired: {finding}." for finding in mended.found), *mended.lost])
+
+
+def _start_afresh(commit: Commit, options: Options) -> None:
+    if options.re_embed or options.rebuild:
+        commit.drop("vectors")
+        commit.drop(SPARE["vectors"])
+    if options.rebuild and commit.manifest.counts.sources:  # as if all the code were newer
+        outdate_sources(commit)
+        commit.manifest.versions = {}
+
+
+def _run_stages(run: Run, roots: list[Root], options: Options, report: IngestReport) -> None:
+    start_upgrades(run, options.graph, report)
+    sync_notes(run.store, run.warnings)
+    sync_text(run, roots, report, options.retry_failed)
+    copy_keys(run.store)
+    upkeep(run.store, thorough=True)
+    report.embedded = complete(run, options.graph)
+
+
+def _warnings(roots: list[Root], snapshot: Snapshot) -> list[Remark]:
+    synced = {root.prefix for root in roots}
+    return [
+        Remark(source=n, reason=reason) for n, reason in warnings_of(snapshot) if snapshot.sources[n].root in synced
+    ]
 
 
 def complete(run: Run, graph: bool, only: Collection[str] | None = None) -> int:
@@ -64,6 +122,8 @@ def complete(run: Run, graph: bool, only: Collection[str] | None = None) -> int:
     embedded = 0
     if graph:
         declare_pending(run, only)
+    elif notes := run.store.read(note_names):  # their links hold even where the files are left unrelated
+        declare_pending(run, notes)
     if "vectors" in run.store.manifest().pending():
         from ingest.embed.stage import embed_pending
 
@@ -106,7 +166,7 @@ def _chosen_model(run: Run, options: Options) -> ModelName | None:
     if options.model is None:
         return None
     manifest, asked = run.store.manifest(), embedder_named(options.model)
-    if manifest.model and manifest.rows("vectors") and not options.re_embed:
+    if manifest.model and manifest.rows("vectors") and not (options.re_embed or options.rebuild):
         if asked.name == manifest.model.name:
             return None
         raise BadRequestError(

@@ -28,8 +28,7 @@ def remove(store: Store, names: Sequence[str], purge: bool) -> list[str]:
         with store.commit() as commit:
             removed = sorted({source for name in names for source in _forget(commit, name)})
             drop_sources(commit, removed)
-        if store.manifest().graph:
-            declare_pending(Run(store))
+        declare_pending(Run(store), None if store.manifest().graph else ())
         if purge:
             upkeep.purge(store)
         else:

@@ -5,13 +5,14 @@ import os
 import threading
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import NoReturn
 
 from ingest.discover.walk import discover
 from ingest.pipeline import Options, ingest
-from ingest.read.formats import has_reader
+from ingest.read.formats import version_for
 from ingest.runtime.engine import InterruptedIngestError
 from ingest.runtime.errors import BadRequestError, LostLockError, NotFoundError, WireError
 from ingest.runtime.ids import digest
@@ -24,49 +25,67 @@ POLL_SECONDS = 2.0
 POLL_SHARE = 0.05  # of one core, at most: a huge tree is walked less often
 SETTLE_SECONDS = 0.2  # editors save in several steps
 RETRY_SECONDS = 30.0
+Tell = Callable[[IngestReport | WireError], None]
 
 
-def follow(
-    run: Run, paths: Sequence[Path], options: Options, tell: Callable[[IngestReport | WireError], None]
-) -> NoReturn:
+def follow(run: Run, paths: Sequence[Path], options: Options, tell: Tell) -> NoReturn:
     """Never returns. Of several watchers of the same paths one works, and the others wait to take over."""
     resolved = sorted(path.expanduser().resolve() for path in paths)
+    watcher = _Watcher(run.store, resolved)
 
     def waiting(holder: str) -> None:
         run.progress(f"These paths are watched by {holder}; standing by", 0, 0)
 
-    with run.store.holding(f"watch-{digest(*map(str, resolved))}", math.inf, waiting):
-        changed = threading.Event()
-        watcher = _Watcher(run.store, resolved, changed)
-        threading.Thread(target=watcher.poll, daemon=True).start()
-        first = True
-        while True:
-            changed.clear()
-            try:
-                following = paths if first else [Path(root.path) for root in watcher.roots()]
-                if first or following:
-                    tell(ingest(replace(run, interrupted=changed.is_set, warnings=[]), following, options))
-                pending = run.store.manifest().pending().keys() - (set() if options.graph else {"relationships"})
-            except InterruptedIngestError:
-                pending = set()
-            except WireError as error:
-                if (first and isinstance(error, BadRequestError | NotFoundError)) or isinstance(error, LostLockError):
-                    raise
-                tell(error)
-                changed.wait(RETRY_SECONDS)
-                continue
-            first, options = False, Options(graph=options.graph, judge=options.judge, retry_failed=False)
-            changed.wait(10 * RETRY_SECONDS if pending else None)
-            time.sleep(SETTLE_SECONDS)
+    while True:
+        try:
+            with run.store.holding(f"watch-{digest(*map(str, resolved))}", math.inf, waiting):
+                watcher.start()
+                _keep_up(run, paths, options, tell, watcher)
+        except LostLockError:
+            run.progress("The container was deleted, or its lock was lost; starting again", 0, 0)
+        options = replace(options, re_embed=False, rebuild=False)
+        time.sleep(POLL_SECONDS)  # for a deletion to finish
+
+
+def _keep_up(run: Run, paths: Sequence[Path], options: Options, tell: Tell, watcher: "_Watcher") -> None:
+    """For as long as the container is there."""
+    changed, first = watcher.changed, True
+    while not watcher.vanished():
+        changed.clear()
+        try:
+            following = paths if first else [Path(root.path) for root in watcher.roots()]
+            if first or following:
+                tell(ingest(replace(run, interrupted=changed.is_set, warnings=[]), following, options))
+            pending = run.store.manifest().pending().keys() - (set() if options.graph else {"relationships"})
+        except InterruptedIngestError:
+            pending = set()
+        except WireError as error:
+            run.store.check_locks()
+            if (first and isinstance(error, BadRequestError | NotFoundError)) or isinstance(error, LostLockError):
+                raise
+            tell(error)
+            changed.wait(RETRY_SECONDS)
+            continue
+        watcher.built = True
+        first, options = False, Options(graph=options.graph, judge=options.judge, retry_failed=False)
+        changed.wait(10 * RETRY_SECONDS if pending else None)
+        time.sleep(SETTLE_SECONDS)
 
 
 class _Watcher:
     """File events only hurry the next look. They do not arrive on network drives or through some Docker mounts."""
 
-    def __init__(self, store: Store, paths: list[Path], changed: threading.Event) -> None:
-        self._store, self._paths, self._changed = store, paths, changed
-        self._hurry = threading.Event()
-        self._seen = self._look()
+    def __init__(self, store: Store, paths: list[Path]) -> None:
+        self._store, self._paths = store, paths
+        self.changed, self._hurry = threading.Event(), threading.Event()
+        self.built = False  # the container has been there since the lock was taken
+        self._polling = threading.Thread(target=self._poll, daemon=True)
+
+    def start(self) -> None:
+        self.built = False
+        if not self._polling.is_alive():
+            self._seen = self._look()
+            self._polling.start()
 
     def roots(self) -> list[Root]:
         roots = self._store.manifest().roots
@@ -79,11 +98,11 @@ class _Watcher:
             roots = self.roots() or [Root(path=str(path), prefix=path.name) for path in self._paths]
         except WireError:
             return None
-        listings = [discover(root, self._store.files.uri, has_reader) for root in roots]
+        listings = [discover(root, self._store.files.uri, version_for) for root in roots]
         files = [(file.path, file.stamp.partition("|")[0]) for listing in listings for file in listing.files]
         return hash((*files, *(problem.reason for listing in listings for problem in listing.problems)))
 
-    def poll(self) -> None:
+    def _poll(self) -> None:
         if os.environ.get("WIRE_WATCH") != "poll":
             threading.Thread(target=self._listen, daemon=True).start()
         took = 0.0
@@ -93,9 +112,14 @@ class _Watcher:
             self._hurry.clear()
             began = time.thread_time()
             seen, took = self._look(), time.thread_time() - began
-            if seen != self._seen:
+            if seen != self._seen or self.vanished():
                 self._seen = seen
-                self._changed.set()
+                self.changed.set()
+
+    def vanished(self) -> bool:
+        with suppress(WireError):
+            return self.built and not self._store.exists()
+        return False
 
     def _listen(self) -> None:
         import watchfiles

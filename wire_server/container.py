@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from ingest.api.runtime import BadRequestError, WireError
-from ingest.api.store import RERANK_MODEL, SENTENCE_MODEL, IngestReport, Store
+from ingest.api.store import RERANK_MODEL, SENTENCE_MODEL, IngestReport, RepairReport, Store
 from wire_server.render.budget import page
 from wire_server.render.markdown import render_explore, render_navigate, render_search
 from wire_server.search.encoders import Encoders
@@ -59,7 +59,7 @@ class Container:
     def open(cls, name_or_path: StrPath | None = None, *, rerank: bool = False, wait_for_download: bool = True) -> Self:
         """By name, folder or s3:// URI. One that does not exist is empty, and is made by the first write."""
         store = Store(name_or_path or os.environ.get("WIRE_CONTAINER") or "default")
-        store.manifest()
+        store.manifest_or_empty()  # refuses a newer format; a damaged one opens, to be repaired
         return cls(store, rerank=rerank, wait_for_download=wait_for_download)
 
     def ingest(
@@ -77,21 +77,29 @@ class Container:
         ray: str | None = None,
         progress: "Progress | None" = None,
         watch: Callable[[IngestReport | WireError], None] | None = None,
+        rebuild: bool = False,
     ) -> IngestReport:
         """Bring the container in line with these paths, or with all that it follows.
 
         `judge` is how many doubtful pairs the configured language model may be asked about. With `watch`, this never
-        returns: it follows the files, and calls `watch` with the outcome of each pass.
+        returns: it follows the files, and calls `watch` with the outcome of each pass. `rebuild` makes everything again
+        that can be made from the files.
         """
         from ingest.api.writing import LocalEngine, Options, Run, follow, ingest, ray_engine
 
         options = Options(
-            _listed(tags), _listed(exclude), date_order, decimal, model, re_embed, graph, description, judge
+            _listed(tags), _listed(exclude), date_order, decimal, model, re_embed, graph, description, judge, rebuild
         )
         listed = [Path(path) for given in paths for path in _listed(given) or ()]
-        with ray_engine(ray) if ray else contextlib.nullcontext(LocalEngine()) as engine:
+        with ray_engine(ray) if ray else contextlib.nullcontext(LocalEngine(polite=bool(watch))) as engine:
             run = Run(self.store, engine, progress) if progress else Run(self.store, engine)
             return follow(run, listed, options, watch) if watch else ingest(run, listed, options)
+
+    def repair(self, progress: "Progress | None" = None) -> RepairReport:
+        """Bring a damaged container back, with its notes and verdicts, and say what was found and done."""
+        from ingest.api.writing import Run, repair
+
+        return repair(Run(self.store, progress=progress) if progress else Run(self.store))
 
     def remove(self, *names: StrPath, purge: bool = False) -> list[str]:
         """Take out sources, folders or followed paths, and give the sources' names.
@@ -198,9 +206,9 @@ class Container:
         self.store.read(graph_of)
 
     def status(self) -> Status:
-        from wire_server.explore.overview import status
+        from wire_server.explore.status import checked_status
 
-        return self.store.read(lambda snapshot: status(snapshot, self.store.files.uri))
+        return checked_status(self.store)
 
     def edges(self, types: Sequence[str] | None = None) -> list[Relationship]:
         from ingest.api.reading import graph_of

@@ -1,17 +1,28 @@
 """Errors, ids and child processes. Quick to import."""
 
 from ingest.runtime.engine import Progress
-from ingest.runtime.errors import BadRequestError, ModelError, NotFoundError, StoreError, WireError, first_line
+from ingest.runtime.errors import (
+    BadRequestError,
+    DamagedError,
+    ModelError,
+    NotFoundError,
+    StoreError,
+    WireError,
+    described,
+    first_line,
+)
 from ingest.runtime.ids import digest, now
 from ingest.runtime.processes import end_with_parent, spawn
 
 __all__ = [
     "BadRequestError",
+    "DamagedError",
     "ModelError",
     "NotFoundError",
     "Progress",
     "StoreError",
     "WireError",
+    "described",
     "digest",
     "end_with_parent",
     "first_line",

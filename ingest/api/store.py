@@ -1,8 +1,8 @@
 """A container, and the types of what it holds. This does not import LanceDB, so the handshake can use it."""
 
 from ingest.models.cache import JUDGE_MODEL, RERANK_MODEL, SENTENCE_MODEL, ModelName, downloaded
-from ingest.stages.report import IngestReport
-from ingest.store.keys import Key, all_keys, editing_keys
+from ingest.stages.report import IngestReport, RepairReport
+from ingest.store.keys import Key, all_keys, editing_keys, rescued_keys
 from ingest.store.manifest import Manifest, Root
 from ingest.store.rows import (
     EDGE_PREFIX,
@@ -38,6 +38,7 @@ __all__ = [
     "Key",
     "Manifest",
     "ModelName",
+    "RepairReport",
     "Root",
     "Row",
     "Scope",
@@ -47,4 +48,5 @@ __all__ = [
     "all_keys",
     "downloaded",
     "editing_keys",
+    "rescued_keys",
 ]

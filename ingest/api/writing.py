@@ -1,14 +1,14 @@
 """Changing a container."""
 
-from ingest.notes import Note, NoteLink, new_name, put_notes
+from ingest.notes import Note, NoteLink, new_name, note_names, put_notes
 from ingest.pipeline import Options, complete, ingest
-from ingest.relate.declared.stage import declare_pending
 from ingest.remove import remove
+from ingest.repair import repair
 from ingest.runtime.engine import LocalEngine
 from ingest.runtime.ray import ray_engine
 from ingest.stages.run import Run
 from ingest.store.sources import drop_sources
-from ingest.store.verdicts import put_verdicts
+from ingest.store.verdicts import put_verdicts, verdicts_of
 from ingest.watch import follow
 
 __all__ = [
@@ -18,13 +18,15 @@ __all__ = [
     "Options",
     "Run",
     "complete",
-    "declare_pending",
     "drop_sources",
     "follow",
     "ingest",
     "new_name",
+    "note_names",
     "put_notes",
     "put_verdicts",
     "ray_engine",
     "remove",
+    "repair",
+    "verdicts_of",
 ]

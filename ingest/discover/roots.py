@@ -1,7 +1,7 @@
 """The paths that a container follows, and the prefix that each gives its sources."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
@@ -91,17 +91,38 @@ def _place(manifest: Manifest, given: Path) -> tuple[Root, str]:
         )
     inner = [root for root in manifest.roots if Path(root.path).is_relative_to(path)]
     inner = [root for root in inner if "/." not in "/" + Path(root.path).relative_to(path).as_posix()]
+    root = Root(path=str(path), prefix=_free_prefix(manifest, path), identity=identity(path))
+    for absorbed in inner:
+        _absorb(manifest, root, absorbed)
+    manifest.roots.append(root)
+    return root, ""
+
+
+def _free_prefix(manifest: Manifest, path: Path) -> str:
     taken = {root.prefix for root in manifest.roots}
     name = path.name or "root"
     stem, ending = (name, "") if path.is_dir() else (path.stem, path.suffix)
     prefixes = (name if number == 1 else f"{stem}-{number}{ending}" for number in count(1))
-    root = Root(path=str(path), prefix=next(p for p in prefixes if p not in taken), identity=identity(path))
-    for absorbed in inner:  # its files are now the new root's, so that none is in twice
-        inside = Path(absorbed.path).relative_to(path).as_posix()
-        root.tags |= {f"{inside}/{under}".rstrip("/"): tags for under, tags in absorbed.tags.items()}
-        root.removed += [f"{inside}/{gone}" for gone in absorbed.removed]
-        root.excludes += [_under(inside, rule) for rule in absorbed.excludes]
-        root.reading = absorbed.reading if root.reading == Reading() else root.reading
-        manifest.roots.remove(absorbed)
-    manifest.roots.append(root)
-    return root, ""
+    return next(prefix for prefix in prefixes if prefix not in taken)
+
+
+def _absorb(manifest: Manifest, root: Root, absorbed: Root) -> None:
+    """Its files are now the outer root's, so that none is in twice."""
+    inside = Path(absorbed.path).relative_to(root.path).as_posix()
+    root.tags |= {f"{inside}/{under}".rstrip("/"): tags for under, tags in absorbed.tags.items()}
+    root.removed += [f"{inside}/{gone}" for gone in absorbed.removed]
+    root.excludes += [_under(inside, rule) for rule in absorbed.excludes]
+    root.reading = absorbed.reading if root.reading == Reading() else root.reading
+    manifest.roots.remove(absorbed)
+
+
+def relocate(manifest: Manifest, moved: Mapping[str, Path]) -> None:
+    """A root keeps its settings in its new place. It keeps its prefix, and so its ids, if its name is the same."""
+    for root in [root for root in manifest.roots if root.prefix in moved]:
+        path = moved[root.prefix]
+        outer = locate(manifest, path)
+        if path.name != Path(root.path).name:
+            root.prefix = _free_prefix(manifest, path)
+        root.path, root.identity = str(path), identity(path)
+        if outer and "/." not in f"/{outer[1]}":
+            _absorb(manifest, outer[0], root)

@@ -1,20 +1,21 @@
 """Which files of a folder go in, and why the others do not."""
 
 import fnmatch
+import functools
 import os
 import re
 import stat
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from pathspec import GitIgnoreSpec
 
 from ingest.runtime.ids import digest
 from ingest.runtime.settings import limit
 from ingest.store.manifest import Root
-from ingest.store.rows import Problem, Source
+from ingest.store.rows import Problem, Source, Stamp
 
 IGNORE_FILES = (".gitignore", ".wireignore")
 LARGEST_RECHECKED = 2 << 20  # bytes
@@ -32,10 +33,9 @@ _SECRET = _any_of(
 _GENERATED = _any_of("*.min.js *.min.css *.lock package-lock.json pnpm-lock.yaml ~$* *~")
 
 
-@dataclass(frozen=True)
-class Found:
+class Found(NamedTuple):
     name: str
-    path: Path
+    path: str
     stamp: str
     tags: list[str]
 
@@ -60,7 +60,7 @@ def has_changed(source: Source, root: str) -> bool:
     path = Path(source.path)
     try:
         status = path.stat()
-        if file_stamp(status) == source.stamp.partition("|")[0]:
+        if file_stamp(status) == Stamp.of(source.stamp).file:
             return False
         if status.st_size > LARGEST_RECHECKED:
             return file_stamp(status).split(":")[:2] != source.stamp.split(":")[:2]
@@ -80,20 +80,21 @@ def within(name: str, folder: str) -> bool:
     return not folder or name == folder or name.startswith(f"{folder}/")
 
 
-def discover(root: Root, container: str, has_reader: Callable[[str], bool]) -> Listing:
-    walk = _Walk(root, container, has_reader)
+def discover(root: Root, container: str, version_for: Callable[[str], str]) -> Listing:
+    """`version_for` a file's name is that of its reader, or empty if it has none."""
+    walk = _Walk(root, container, version_for)
     path = Path(root.path)
     try:
         status = path.stat()
         if not stat.S_ISDIR(status.st_mode):
-            walk.file(path, "", status)
+            walk.file(root.path, path.name, "", status)
         elif root.identity not in ("", identity(path)) and not any(path.iterdir()):
             raise FileNotFoundError
         else:
-            walk.folder(path, "", [("", GitIgnoreSpec.from_lines(root.excludes))] if root.excludes else [])
+            walk.folder(root.path, "", [("", GitIgnoreSpec.from_lines(root.excludes))] if root.excludes else [])
     except FileNotFoundError:
-        advice = "if it is gone for good, run `wire remove` on it"
-        walk.note("", "failed", f"{root.path} is missing (is its drive mounted?); its sources were kept, and {advice}")
+        advice = "if it has moved, ingest its new path, and if it is gone for good, run `wire remove` on it"
+        walk.note("", "failed", f"{root.path} is missing (is its drive mounted?); its sources were kept; {advice}")
     except OSError as error:
         walk.note("", "failed", unreadable(error))
     return walk.listing
@@ -104,11 +105,14 @@ def unreadable(error: OSError) -> str:
 
 
 class _Walk:
-    def __init__(self, root: Root, container: str, has_reader: Callable[[str], bool]) -> None:
+    """Every ingest walks every file, so this keeps to plain strings: a Path costs more than the file's status."""
+
+    def __init__(self, root: Root, container: str, version_for: Callable[[str], str]) -> None:
         self.root, self.container, self.listing = root, container, Listing()
-        self.has_reader = has_reader
+        self.version_for = version_for
         self.largest = limit("WIRE_MAX_FILE_MB")
-        self.settings = f"{root.reading.model_dump_json()}{limit('WIRE_MAX_EMBEDDED_ROWS')}"
+        reading = f"{root.reading.model_dump_json()}{limit('WIRE_MAX_EMBEDDED_ROWS')}"
+        self.settings = functools.cache(lambda *tags: digest(reading, *tags, length=8))
 
     def name(self, inside: str) -> str:
         return printable(f"{self.root.prefix}/{inside}" if inside else self.root.prefix)
@@ -116,7 +120,7 @@ class _Walk:
     def note(self, inside: str, kind: Any, reason: str) -> None:
         self.listing.problems.append(Problem(self.name(inside), self.root.prefix, kind, reason))
 
-    def folder(self, path: Path, inside: str, ignores: list[tuple[str, GitIgnoreSpec]]) -> None:
+    def folder(self, path: str, inside: str, ignores: list[tuple[str, GitIgnoreSpec]]) -> None:
         with os.scandir(path) as scan:
             children = sorted(scan, key=lambda child: child.name)
         base = f"{inside}/" if inside else ""
@@ -129,9 +133,9 @@ class _Walk:
                 if reason := self._passed_over(child, relative, ignores):
                     self.note(relative, "skipped", reason)
                 elif child.is_dir():
-                    self.folder(Path(child.path), relative, ignores)
+                    self.folder(child.path, relative, ignores)
                 else:
-                    self.file(Path(child.path), relative, child.stat())
+                    self.file(child.path, child.name, relative, child.stat())
             except FileNotFoundError:
                 continue  # deleted since it was listed
             except OSError as error:
@@ -152,20 +156,20 @@ class _Walk:
             ignored = ignored if verdict is None else verdict
         return "ignored by --exclude, .gitignore or .wireignore" if ignored else ""
 
-    def file(self, path: Path, inside: str, status: os.stat_result) -> None:
+    def file(self, path: str, name: str, inside: str, status: os.stat_result) -> None:
         if not stat.S_ISREG(status.st_mode):
             self.note(inside, "skipped", "not a regular file")
-        elif _SECRET.match(path.name):
+        elif _SECRET.match(name):
             self.note(inside, "skipped", "its name says that it holds keys or secrets")
-        elif _GENERATED.match(path.name):
+        elif _GENERATED.match(name):
             self.note(inside, "skipped", "a generated or temporary file")
-        elif not self.has_reader(path.name):
-            self.note(inside, "skipped", f"no reader for {printable(path.suffix) or 'files without an ending'}")
+        elif not (version := self.version_for(name)):
+            self.note(inside, "skipped", f"no reader for {printable(Path(name).suffix) or 'files without an ending'}")
         elif status.st_size > self.largest << 20:
             self.note(inside, "failed", f"it is larger than {self.largest} MB; split it, or raise WIRE_MAX_FILE_MB")
         else:
             tags = sorted({tag for under, tags in self.root.tags.items() if within(inside, under) for tag in tags})
-            stamp = f"{file_stamp(status)}|{digest(self.settings, *tags, length=8)}"
+            stamp = str(Stamp(file_stamp(status), self.settings(*tags), version))
             self.listing.files.append(Found(self.name(inside), path, stamp, tags))
 
 

@@ -1,5 +1,6 @@
 """The folder of converted models: finding one, checking it, and having it built."""
 
+import contextlib
 import functools
 import json
 import os
@@ -45,6 +46,8 @@ class Card:
     labels: list[str] = field(default_factory=list)
     unrelated: float = 0.0  # the cosine that this model gives to texts with nothing in common
     checksums: dict[str, int] = field(default_factory=dict)
+    failure: str = ""  # why it is not converted
+    hopeless: bool = False  # it failed twice in the same way, and not for want of space
 
 
 SENTENCE_MODEL = ModelName(ALIASES["fast"])
@@ -110,25 +113,47 @@ def pinned(model: ModelName) -> ModelName:
     return replace(model, revision=prepare(model)[1].revision)
 
 
+_tried: set[ModelName] = set()  # converted by this process
+
+
+def slowness(model: ModelName, insist: bool = False) -> str:
+    """Why a pinned model runs unconverted, if it does. What stopped it may have passed, so it is tried again."""
+    card = prepare(model)[1]
+    if not card.converted and model not in _tried and (insist or not card.hopeless):
+        with contextlib.suppress(ModelError):  # it runs as it is
+            card = prepare(_convert(model))[1]
+    if card.converted:
+        return ""
+    return (
+        f"The model {model.name} runs slowly, because it could not be converted: "
+        f"{card.failure.rstrip('.') or 'its export failed'}. To try again: wire models {model.name}"
+    )
+
+
 def folder_revision(folder: Path) -> str:
     files = sorted(p for p in folder.rglob("*") if p.suffix in (".safetensors", ".bin", ".json") and p.is_file())
     return digest(*(str(checksum(file)) for file in files), length=16)
 
 
 def _convert(model: ModelName) -> ModelName:
+    _tried.add(model)
     arguments = (model.name, model.revision, model.kind)
     child = spawn("ingest.models.convert", *arguments, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
     output, errors = (stream.decode(errors="replace").strip().splitlines() for stream in child.communicate())
     if child.returncode:
         _fail(model, errors[-1][:300] if errors else f"the converter ended with code {child.returncode}")
-    return replace(model, revision=output[-1])
+    _tried.add(model := replace(model, revision=output[-1]))
+    return model
 
 
 def _fail(model: ModelName, cause: str) -> tuple[Path, Card]:
-    raise ModelError(
-        f"The model {model.name} is not available: {cause.rstrip('.')}. Check its name and the connection to "
-        "huggingface.co, or give --model a folder that holds a sentence-transformers model."
+    advice = (
+        f"Free some space on the disk that holds {home_of(model).parent}, or set WIRE_MODEL_CACHE."
+        if "no space left" in cause.lower()
+        else "Check its name and the connection to huggingface.co, or give --model a folder that holds a "
+        "sentence-transformers model."
     )
+    raise ModelError(f"The model {model.name} is not available: {cause.rstrip('.')}. {advice}")
 
 
 def install(built: Path, folder: Path) -> None:

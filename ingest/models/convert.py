@@ -38,11 +38,11 @@ def convert(model: ModelName) -> str:
     home = home_of(model)
     home.mkdir(parents=True, exist_ok=True)
     with FileLock(home / ".lock"):
-        if not cached(model):
+        if not ((found := cached(model)) and found[1].converted):
             building = home / ".building"
             shutil.rmtree(building, ignore_errors=True)
             building.mkdir()
-            _build(_load(model, folder), model, building)
+            _build(_load(model, folder), model, building, found[1].failure if found else "")
             install(building, home / revision)
     return revision
 
@@ -56,7 +56,7 @@ def _load(model: ModelName, folder: Path) -> Any:
         return load_original(download(model, again=True)[0], model.kind, "cpu", attn_implementation="eager")
 
 
-def _build(original: Any, model: ModelName, folder: Path) -> None:
+def _build(original: Any, model: ModelName, folder: Path, failed_before: str) -> None:
     def outputs(runner: OriginalRunner | ConvertedRunner) -> Any:
         if model.kind == "embedder":
             return unit(runner.embed(PROBES))
@@ -66,16 +66,18 @@ def _build(original: Any, model: ModelName, folder: Path) -> None:
     max_tokens = min(original.max_seq_length or LONGEST, LONGEST)
     if backend := getattr(original.tokenizer, "backend_tokenizer", None):
         backend.save(str(folder / TOKENIZER))
+    failure = "its results in int8 differ too much from its own"
     try:
         _export(original, model.kind, folder)
         converted = bool((outputs(ConvertedRunner(folder, max_tokens, 1)) * expected).sum(axis=1).min() >= LEAST_COSINE)
     except Exception as error:  # an architecture that does not export still works through sentence-transformers
-        print(f"not converted: {first_line(error)}", file=sys.stderr)
-        converted = False
+        converted, failure = False, first_line(error)
     if not converted:
         for file in folder.glob("*.onnx*"):
             file.unlink()
     card = Card(model.revision, max_tokens, converted, width=expected.shape[1])
+    if not converted:
+        card = replace(card, failure=failure, hopeless=failure == failed_before and "no space" not in failure.lower())
     if model.kind == "embedder":
         prompts = {name: prompt for name, prompt in original.prompts.items() if prompt}
         default = prompts.get(original.default_prompt_name, "")

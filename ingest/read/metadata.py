@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 from typing import Any
 
+from ingest.text.case import lowered
 from ingest.text.dates import dates_in, first_date
 from ingest.text.document import Block, Document
 from ingest.text.markup import plain, shorten
@@ -146,7 +147,7 @@ def _status(known: dict[str, Any], blocks: list[Block], opening: list[Block]) ->
 
 
 def _spelled(word: str, partly: bool) -> str:
-    word = "superseded" if word.lower().startswith("super") else word.lower()
+    word = "superseded" if lowered(word).startswith("super") else lowered(word)
     return f"partly {word}" if partly else word
 
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from ingest.relate.standing import standing_edges
 from ingest.store.rows import Edge
 from ingest.store.snapshot import Snapshot
+from ingest.store.verdicts import verdicts_of
 
 
 class Link(NamedTuple):
@@ -104,7 +105,6 @@ def _circular(supersessions: list[Edge]) -> set[str]:
 
 def graph_of(snapshot: Snapshot) -> Graph:
     def build() -> Graph:
-        verdicts = {row["key"]: row["verdict"] for row in snapshot.rows("verdicts")}
-        return Graph(standing_edges(snapshot.edges(), verdicts, snapshot.sources))
+        return Graph(standing_edges(snapshot.edges(), verdicts_of(snapshot), snapshot.sources))
 
     return snapshot.derived("graph", ["edges", "verdicts", "sources"], build)

@@ -7,7 +7,7 @@ from itertools import islice
 from typing import Protocol, TypeVar
 
 from ingest.runtime.devices import torch_device
-from ingest.runtime.processes import cores
+from ingest.runtime.processes import cores, give_way
 
 A = TypeVar("A")
 B = TypeVar("B")
@@ -31,12 +31,16 @@ class LocalEngine:
 
     slice = 2048
 
+    def __init__(self, polite: bool = False) -> None:
+        """A `polite` one's models give way to searches. Reading never does, so that an edit shows on a busy machine."""
+        self._polite = polite
+
     @property
     def batch(self) -> int:
         return GPU_BATCH if torch_device() else CPU_BATCH
 
     def map(self, function: Callable[[A], B], items: Iterable[A], uses_model: bool = True) -> Generator[B, None, None]:
-        pool = ThreadPoolExecutor(cores())
+        pool = ThreadPoolExecutor(cores(), initializer=give_way if self._polite and uses_model else None)
         running: deque[Future[B]] = deque()
         try:
             for item in items:

@@ -18,11 +18,22 @@ class BusyError(WireError):
 
 
 class LostLockError(BusyError):
-    """A lease ran out and went to another writer."""
+    """A lease ran out and went to another writer, or the container was deleted under its lock."""
 
 
 class StoreError(WireError):
     code = "store_unavailable"
+
+
+class DamagedError(StoreError):
+    """A part of the container is unreadable, and `wire repair` is the remedy."""
+
+    def __init__(self, uri: str, finding: str) -> None:
+        super().__init__(
+            f"The container at {uri} is damaged: {finding}. Nothing was changed. "
+            "Run `wire repair` on it, which keeps its notes and verdicts."
+        )
+        self.finding = finding
 
 
 class ModelError(WireError):
@@ -36,3 +47,8 @@ class UnreadableError(WireError):
 def first_line(error: BaseException) -> str:
     """A library's error, short enough to stand inside one of our messages."""
     return (str(error).strip() or type(error).__name__).splitlines()[0][:300]
+
+
+def described(error: BaseException) -> str:
+    """An error that nobody foresaw: its text alone, such as a missing key, often says nothing."""
+    return f"{type(error).__name__}: {first_line(error)}".encode(errors="backslashreplace").decode()

@@ -1,5 +1,6 @@
 """Child processes, and the cores there are for them."""
 
+import contextlib
 import os
 import subprocess
 import sys
@@ -7,9 +8,18 @@ import threading
 import time
 from typing import Any
 
+POLITE = 5  # beside a busy process, a thread then gets a quarter of the core
+
 
 def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def give_way() -> None:
+    """Lower this thread's priority, where threads have their own. At the lowest, a busy machine would starve it."""
+    if sys.platform == "linux":
+        with contextlib.suppress(OSError):
+            os.nice(POLITE)
 
 
 def spawn(module: str, *arguments: str, **options: Any) -> "subprocess.Popen[bytes]":

@@ -1,4 +1,4 @@
-"""What an ingest did."""
+"""What an ingest or a repair did."""
 
 from pydantic import BaseModel
 
@@ -17,3 +17,11 @@ class IngestReport(BaseModel):
     skipped: list[Remark] = []
     failed: list[Remark] = []
     warnings: list[Remark] = []
+    upgrades: list[str] = []  # what was done again because newer code does it otherwise
+
+
+class RepairReport(BaseModel):
+    found: list[str] = []  # nothing: the container was whole
+    done: list[str] = []
+    lost: list[str] = []  # of what no ingest can make again
+    ingest: IngestReport | None = None  # that made the missing rows again

@@ -3,8 +3,9 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from ingest.models.cache import ModelName, downloaded, pinned
+from ingest.models.cache import ModelName, downloaded, pinned, slowness
 from ingest.runtime.engine import Engine, LocalEngine, Progress
+from ingest.stages.report import IngestReport
 from ingest.store.store import Store
 
 
@@ -18,8 +19,15 @@ class Run:
     interrupted: Callable[[], bool] = lambda: False
     warnings: list[str] = field(default_factory=list)
 
+    def announce(self, report: IngestReport, upgrade: str) -> None:
+        report.upgrades.append(upgrade)
+        self.progress(f"Bringing the container up to date: {upgrade}. Search goes on meanwhile", 0, 0)
+
     def fetch(self, model: ModelName) -> ModelName:
         """The model, ready to load and with its revision."""
         if not downloaded(model):
             self.progress(f"Fetching and converting {model.name} (once)", 0, 0)
-        return pinned(model)
+        model = pinned(model)
+        if slow := slowness(model):
+            self.warnings.append(slow)
+        return model

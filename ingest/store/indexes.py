@@ -2,8 +2,7 @@
 
 from typing import Any
 
-from lancedb.index import FTS, BTree, IvfSq
-
+from ingest.store.lance import FTS, BTree, IvfSq
 from ingest.store.manifest import TableState
 from ingest.store.schema import ID_INDEXED, KEYWORD_TABLES
 

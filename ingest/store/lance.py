@@ -1,4 +1,8 @@
-"""Connecting to LanceDB, and saying things in its language."""
+"""Connecting to LanceDB, and saying things in its language.
+
+No other module imports it. The package comes first here, because a thread that starts at one of its submodules, while
+another starts at the package, is handed a half-made module.
+"""
 
 import functools
 import operator
@@ -7,8 +11,13 @@ from typing import Any
 
 import lancedb
 from lancedb.expr import col
+from lancedb.index import FTS, BTree, IvfSq
+from lancedb.query import MatchQuery
 
+from ingest.store.failures import explained
 from ingest.store.files import Files
+
+__all__ = ["FTS", "BTree", "IvfSq", "MatchQuery", "Where", "condition", "connect", "impossible"]
 
 Where = Mapping[str, Collection[str] | Collection[int]]  # every column holds one of its values
 INDEX_CACHE_BYTES, METADATA_CACHE_BYTES = 256 << 20, 16 << 20  # the defaults let a server grow by gigabytes
@@ -16,7 +25,8 @@ INDEX_CACHE_BYTES, METADATA_CACHE_BYTES = 256 << 20, 16 << 20  # the defaults le
 
 def connect(files: Files) -> Any:
     session = lancedb.Session(INDEX_CACHE_BYTES, METADATA_CACHE_BYTES)
-    return lancedb.connect(f"{files.uri}/tables", storage_options=files.lance_options() or None, session=session)
+    with explained(files.uri):
+        return lancedb.connect(f"{files.uri}/tables", storage_options=files.lance_options() or None, session=session)
 
 
 def condition(where: Where) -> Any:

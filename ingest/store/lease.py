@@ -7,7 +7,7 @@ import secrets
 import threading
 import time
 from collections.abc import Iterator
-from typing import Protocol
+from typing import Any, Protocol
 
 from ingest.runtime.errors import BusyError, LostLockError, WireError
 from ingest.runtime.settings import limit
@@ -39,7 +39,9 @@ class _Lease:
     def take(self) -> str:
         """Who holds it instead, or nothing if it is now ours."""
         stored, age = self._files.read_aged(self._path)
-        state = json.loads(stored.data) if stored else {}
+        state: dict[str, Any] = {}
+        with contextlib.suppress(ValueError):  # a damaged lease is nobody's
+            state = json.loads(stored.data) if stored else {}
         if state.get("holder") and age <= state["seconds"] + 1:  # the store's clock has whole seconds
             return str(state["holder"])
         try:

@@ -1,13 +1,15 @@
 """The one small file that says what a container holds. Replacing it is what makes a commit visible."""
 
 import json
+from typing import Any
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, Field
 
 from ingest.models.cache import ALIASES, ModelName
 from ingest.runtime.errors import StoreError
+from ingest.runtime.versions import STAGES
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MANIFEST = "manifest.json"
 
 
@@ -54,9 +56,21 @@ class Manifest(BaseModel):
     model: ModelName | None = None
     graph: bool = True  # False: the last ingest left relating out
     resolved: str = ""  # the revision of the sources that references were last resolved against
+    sweep: bool = False  # some edges are an older finder's, and go once every source has been related again
     roots: list[Root] = []
     counts: Counts = Counts()
     tables: dict[str, TableState] = {}
+    journal: dict[str, list[str]] = {}  # each kind's segments, oldest first
+    versions: dict[str, int] = Field(default_factory=STAGES.copy)  # of the code that made each stage's rows
+
+    def settings(self) -> dict[str, Any]:
+        """What a person chose."""
+        return self.model_dump(mode="json", include={"description", "model", "graph", "roots"})
+
+    def state_of(self, name: str) -> object:
+        """Changes whenever this table, or this kind in the journal, does."""
+        table = self.tables.get(name)
+        return (table.folder, table.version) if table else tuple(self.journal.get(name, ()))
 
     def rows(self, table: str) -> int:
         return self.tables[table].rows if table in self.tables else 0
@@ -76,17 +90,17 @@ class Manifest(BaseModel):
         return {stage: amount for stage, amount in work.items() if amount > 0}
 
 
-def parse_manifest(data: bytes, uri: str) -> Manifest:
+def parse_manifest(data: bytes, uri: str) -> Manifest | None:
+    """None for anything but a whole manifest. No part may be left to its default, which would be to forget it."""
     try:
-        version = json.loads(data)["format_version"]
-        if version > FORMAT_VERSION:
+        given = json.loads(data)
+        if given["format_version"] > FORMAT_VERSION:
             raise StoreError(
-                f"The container at {uri} has format {version}, newer than the format {FORMAT_VERSION} that this "
-                "version of wire reads. It was left untouched. Upgrade wire-server."
+                f"The container at {uri} has format {given['format_version']}, newer than the format "
+                f"{FORMAT_VERSION} that this version of wire reads. It was left untouched. Upgrade wire-server."
             )
-        return Manifest.model_validate_json(data)
-    except (ValueError, KeyError, TypeError, ValidationError):
-        raise StoreError(
-            f"{uri}/{MANIFEST} is not a container's manifest, or is damaged. Choose another --container, or restore "
-            "the folder from a backup."
-        ) from None
+        if given["format_version"] == 1:
+            given |= {"journal": {}, "sweep": False, "versions": dict.fromkeys(STAGES, 1)}
+        return Manifest.model_validate(given) if given.keys() >= Manifest.model_fields.keys() else None
+    except (ValueError, KeyError, TypeError):
+        return None

@@ -13,6 +13,7 @@ TYPES = ("supersedes", "contradicts", "corroborates", "elaborates")
 MUTUAL = ("contradicts", "corroborates")
 EDGE_PREFIX = "edge-"
 DOUBT = "doubt"  # the finder of an edge that stands only once it is confirmed
+OUTDATED = "/outdated"  # the owner of an inferred edge that a newer finder has yet to find again; no source's name
 SUMMARY_LENGTH = 36  # every match pays for it
 SENTENCE, TABLE_ROW, VERBATIM, HEADING = range(4)  # the kinds of span
 
@@ -73,12 +74,30 @@ class Entries:
     tables: list[Row]
 
 
+class Stamp(NamedTuple):
+    """Its text is stored with a source. While that stays the same, the file need not be read."""
+
+    file: str = ""  # size and times
+    settings: str = ""  # a hash of the tags, and of how the file is to be read
+    version: str = ""  # of its reader and of the chunker
+
+    @classmethod
+    def of(cls, text: str) -> Self:
+        return cls(*text.split("|"))
+
+    def __str__(self) -> str:
+        return "|".join(self)
+
+    def outdated(self) -> str:
+        return str(self._replace(version=""))
+
+
 @dataclass(frozen=True, slots=True)
 class Source(Flat):
     name: str
     root: str  # the prefix of the root that it came from; empty for a note
     path: str
-    stamp: str  # changes when the file, or how it is to be read, may have
+    stamp: str  # a Stamp
     digest: str  # of its bytes
     revision: str  # new each time it is stored
     ingested_at: str

@@ -96,6 +96,13 @@ class S3Files:
             found = [*pages.search("Contents[].Key"), *pages.search("CommonPrefixes[].Prefix")]
         return sorted(filter(None, (key.removeprefix(prefix).rstrip("/") for key in found if key)))
 
+    def delete(self, name: str) -> None:
+        with self._explained():
+            self._client.delete_object(**self._key(name))
+
+    def sync(self, folder: str) -> None:
+        """An object is durable once its upload is answered."""
+
     def remove(self, folder: str) -> None:
         with self._explained():
             for key in filter(None, self._pages(folder)[1].search("Contents[].Key")):
@@ -138,8 +145,7 @@ class S3Files:
                     continue
                 raise self._unconditional()
         finally:
-            with self._explained():
-                self._client.delete_object(**self._key(name))
+            self.delete(name)
         self._conditional = True
 
     def _unconditional(self) -> StoreError:

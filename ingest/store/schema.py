@@ -1,4 +1,4 @@
-"""The tables of format 1."""
+"""The tables of format 2."""
 
 import pyarrow as pa
 
@@ -26,7 +26,11 @@ SCHEMAS = {
         # Apart from the chunks, so that a big table neither skews their word statistics nor slows their scans.
         "records": {**_ENTRY, "table": WHOLE, "values": TEXTS},
         "sentences": {**_texts("id source key"), "vectors": pa.binary()},
-        "references": _texts("source references resolved"),
+        "declared": {
+            **_texts("source revision references resolved"),
+            **dict.fromkeys(("names", "asked"), pa.list_(pa.int64())),
+            "pending": pa.bool_(),
+        },
         "related": _texts("source"),
         "edges": {
             **_texts("id key type basis scope finder owner from_id from_source from_quote to_id to_source to_quote"),
@@ -34,10 +38,11 @@ SCHEMAS = {
             "to_ids": TEXTS,
         },
         "judgments": _texts("key one_id other_id finding"),
-        "verdicts": _texts("key verdict at"),
+        "warnings": _texts("source stage reason"),
     }.items()
 }
 KEYWORD_TABLES = ("chunks", "records")
+SPARE = {"vectors": "spare_vectors", "sentences": "spare_sentences"}  # whose text a repair lost, until it is read again
 ID_INDEXED = ("chunks", "records", "sentences", "vectors")
 ENTRY_COLUMNS = {
     table: [name for name in SCHEMAS[table].names if name not in ("keywords", "terms", "values")]

@@ -1,16 +1,20 @@
 """A container as one commit left it."""
 
 from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any, Protocol, TypeVar
 
 import numpy as np
 import pyarrow as pa
-from lancedb.query import MatchQuery
+import pyarrow.compute as pc
 
 from ingest.models.vectors import Floats, unpack
-from ingest.runtime.ids import id_prefix, prefix_of
+from ingest.runtime.ids import prefix_of
+from ingest.store.failures import explained
+from ingest.store.files import Files
 from ingest.store.indexes import INDEX_FROM, PARTITION_SIZE
-from ingest.store.lance import Where, condition, impossible
+from ingest.store.journal import Items, applied, held_in_tables, read_segment
+from ingest.store.lance import MatchQuery, Where, condition, impossible
 from ingest.store.manifest import Manifest
 from ingest.store.rows import Edge, Entry, Problem, Row, Source
 from ingest.store.schema import ENTRY_COLUMNS, KEYWORD_TABLES
@@ -22,9 +26,12 @@ PROBED_VECTORS = 12_288  # about this many are compared in a search of the index
 
 
 class Tables(Protocol):
+    files: Files
+
     @property
     def database(self) -> Any: ...
     def remember(self, name: str, version: object, build: Callable[[], T]) -> T: ...
+    def last(self, name: str) -> Any: ...
 
 
 class Snapshot:
@@ -35,8 +42,7 @@ class Snapshot:
 
     def derived(self, name: str, tables: Sequence[str], build: Callable[[], T]) -> T:
         """A value worked out from these tables, kept until one of them changes."""
-        states = (self.manifest.tables.get(table) for table in tables)
-        return self.kept(name, tuple(state and (state.folder, state.version) for state in states), build)
+        return self.kept(name, tuple(map(self.manifest.state_of, tables)), build)
 
     def kept(self, name: str, version: object, build: Callable[[], T]) -> T:
         """The store remembers only one version, and readers of two commits at once must not take it from each other."""
@@ -45,21 +51,21 @@ class Snapshot:
         value: T = self._own[name, version]
         return value
 
-    def _table(self, name: str) -> Any:
+    @contextmanager
+    def _table(self, name: str) -> Iterator[Any]:
         state = self.manifest.tables[name]
-        return self.derived(
-            f"table {name}", [name], lambda: self._store.database.open_table(state.folder, version=state.version)
-        )
-
-    def _query(self, table: str, columns: Sequence[str] | None, where: Where) -> Any:
-        query = self._table(table).search().limit(None)
-        query = query.select(list(columns)) if columns else query
-        return query.where(condition(where)) if where else query
+        with explained(self._store.files.uri, name):
+            yield self.derived(
+                f"table {name}", [name], lambda: self._store.database.open_table(state.folder, version=state.version)
+            )
 
     def arrow(self, table: str, columns: Sequence[str] | None = None, where: Where | None = None) -> pa.Table:
         if not self.manifest.rows(table) or impossible(where or {}):
             return pa.table({column: [] for column in columns or ()})
-        return self._query(table, columns, where or {}).to_arrow()
+        with self._table(table) as opened:
+            query = opened.search().limit(None)
+            query = query.select(list(columns)) if columns else query
+            return (query.where(condition(where)) if where else query).to_arrow()
 
     def rows(self, table: str, columns: Sequence[str] | None = None, where: Where | None = None) -> list[Row]:
         return list(self.arrow(table, columns, where).to_pylist())
@@ -81,18 +87,46 @@ class Snapshot:
         return list(self.arrow(table, [name], where)[name].to_pylist())
 
     def batches(self, table: str) -> pa.RecordBatchReader:
-        return self._query(table, None, {}).to_batches()
+        with self._table(table) as opened:
+            return opened.search().limit(None).to_batches()
+
+    def journal(self, kind: str) -> Items:
+        """Not to be changed. Only the segments that are new since the last call are read."""
+        if self.manifest.format_version == 1:
+            return self.derived(f"stored {kind}", ["sources", kind], lambda: held_in_tables(kind, self.rows))
+        names = self.manifest.journal.get(kind, [])
+
+        def read() -> tuple[list[str], Items]:
+            known, items = self._store.last(f"journal {kind}") or ([], {})
+            if names[: len(known)] != known:
+                known, items = [], {}
+            return names, applied(items, (read_segment(self._store.files, name) for name in names[len(known) :]))
+
+        return self.derived(f"journal {kind}", [kind], read)[1]
 
     @property
     def sources(self) -> dict[str, Source]:
-        def read() -> dict[str, Source]:
-            return {row["name"]: Source(**row) for row in sorted(self.rows("sources"), key=lambda row: row["name"])}
+        """In the order of their names."""
+        return self.derived("sources", ["sources"], self._read_sources)[1]
 
-        return self.derived("sources", ["sources"], read)
+    def _read_sources(self) -> tuple[Any, dict[str, Source]]:
+        """Only the rows that differ from the last version seen are turned into objects."""
+        if not self.manifest.rows("sources"):
+            return None, {}
+        rows = self.arrow("sources")
+        marks = pc.binary_join_element_wise(*(rows[name] for name in ("name", "revision", "stamp", "path")), "\0")
+        old_marks, old = self._store.last("sources") or (None, {})
+        fresh = rows.filter(pc.invert(pc.is_in(marks, old_marks))) if old else rows
+        known = old | {row["name"]: Source(**row) for row in fresh.to_pylist()}
+        if known.keys() != old.keys() or len(known) != len(rows):
+            known = {name: known[name] for name in sorted(rows["name"].to_numpy())}
+        return marks.combine_chunks(), known
 
     def source_of(self, entry_id: str) -> Source | None:
         """Also of an entry that is gone."""
-        by_prefix = self.derived("prefixes", ["sources"], lambda: {id_prefix(n): s for n, s in self.sources.items()})
+        by_prefix = self.derived(
+            "prefixes", ["sources"], lambda: {prefix_of(source.first_id): source for source in self.sources.values()}
+        )
         return by_prefix.get(prefix_of(entry_id))
 
     @property
@@ -138,8 +172,9 @@ class Snapshot:
         if not words or not self.manifest.rows(table) or impossible(where or {}):
             return []
         match = MatchQuery(" ".join(words), "keywords", operator="AND" if every else "OR")
-        query = self._table(table).search(match).select(["id", "source", "key", "_score"]).limit(limit)
-        found = (query.where(condition(where)) if where else query).to_arrow()
+        with self._table(table) as opened:
+            query = opened.search(match).select(["id", "source", "key", "_score"]).limit(limit)
+            found = (query.where(condition(where)) if where else query).to_arrow()
         return _best_first(found.rename_columns({"_score": "score"}).to_pylist())
 
     def vectors(self, where: Where | None = None) -> tuple[pa.Table, Floats]:
@@ -174,11 +209,12 @@ class Snapshot:
                 yield rows.take(best).append_column("score", pa.array(scores[best])).to_pylist()
 
     def _probe(self, target: Floats, limit: int, where: Where) -> list[Row]:
-        query = self._table("vectors").search(target).distance_type("cosine").limit(limit)
-        query = query.minimum_nprobes(PROBED_VECTORS // PARTITION_SIZE).maximum_nprobes(0)
-        query = query.refine_factor(1)  # the index's rounded vectors find the candidates, and the real ones order them
-        query = query.select(["id", "source", "key", "_distance"])
-        rows = (query.where(condition(where)) if where else query).to_list()
+        with self._table("vectors") as opened:
+            query = opened.search(target).distance_type("cosine").limit(limit)
+            query = query.minimum_nprobes(PROBED_VECTORS // PARTITION_SIZE).maximum_nprobes(0)
+            query = query.refine_factor(1)  # the index's rounded vectors find the candidates; the real ones order them
+            query = query.select(["id", "source", "key", "_distance"])
+            rows = (query.where(condition(where)) if where else query).to_list()
         return _best_first([{"score": 1 - row.pop("_distance"), **row} for row in rows])
 
 

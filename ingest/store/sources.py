@@ -1,11 +1,14 @@
 """Putting sources in and taking them out, with everything that hangs on them."""
 
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 
 import pyarrow as pa
 
 from ingest.store.commit import Commit
-from ingest.store.rows import Entries, Row, Source
+from ingest.store.journal import NOTES
+from ingest.store.rows import Entries, Row, Source, Stamp
+from ingest.store.schema import SPARE
 
 
 def put_sources(commit: Commit, sources: Sequence[tuple[Source, Entries]]) -> None:
@@ -24,6 +27,7 @@ def put_sources(commit: Commit, sources: Sequence[tuple[Source, Entries]]) -> No
     }
     drop_sources(commit, [source.name for source, _ in sources], staying={row["id"] for row in chunks})
     commit.add("sources", [source.row() for source, _ in sources])
+    commit.record(NOTES, {source.name: source.note for source, _ in sources if not source.root})
     commit.add("chunks", chunks)
     if records:
         commit.add("records", pa.concat_tables(records))
@@ -32,19 +36,36 @@ def put_sources(commit: Commit, sources: Sequence[tuple[Source, Entries]]) -> No
 
 
 def _reused(commit: Commit, table: str, column: str, entries: list[Row]) -> list[Row]:
-    held = commit.before.rows(table, ["key", column], {"key": {entry["key"] for entry in entries}})
-    known = {row["key"]: row[column] for row in held}
+    where = {"key": {entry["key"] for entry in entries}}
+    known = {r["key"]: r[column] for t in (SPARE[table], table) for r in commit.before.rows(t, ["key", column], where)}
     return [
         {**{n: e[n] for n in ("id", "source", "key")}, column: known[e["key"]]} for e in entries if e["key"] in known
     ]
 
 
+def rewrite_sources(commit: Commit, sources: Sequence[Source]) -> None:
+    """Their own rows alone, where the entries stay as they are."""
+    commit.delete("sources", {"name": [source.name for source in sources]})
+    commit.add("sources", [source.row() for source in sources])
+
+
+def outdate_sources(commit: Commit) -> None:
+    """Have the next ingest read every file again, as if its reader were newer."""
+    rows = [replace(source, stamp=Stamp.of(source.stamp).outdated()).row() for source in commit.before.sources.values()]
+    commit.drop("sources")
+    commit.add("sources", rows)
+    commit.drop("problems")
+
+
 def drop_sources(commit: Commit, names: Collection[str], staying: Collection[str] = ()) -> None:
     """`staying` are entries about to be put back, whose cached judgments still hold."""
-    names = commit.before.column("sources", "name", {"name": names})
+    held = commit.before.rows("sources", ["name", "root"], {"name": names})
+    commit.record(NOTES, {row["name"]: None for row in held if not row["root"]})
+    names = [row["name"] for row in held]
     gone = set(commit.before.column("chunks", "id", {"source": names})).difference(staying)
     commit.delete("sources", {"name": names})
-    for table in ("chunks", "records", "vectors", "sentences", "references", "related"):
+    # Their rows in `declared` stay for that stage, which learns from them who referred to these sources.
+    for table in ("chunks", "records", "vectors", "sentences", "related", "warnings"):
         commit.delete(table, {"source": names})
     for column in ("from_source", "to_source", "owner"):
         commit.delete("edges", {column: names})

@@ -4,8 +4,13 @@ from collections.abc import Mapping
 
 from ingest.runtime.ids import now
 from ingest.store.commit import Commit
+from ingest.store.journal import VERDICTS
+from ingest.store.snapshot import Snapshot
+
+
+def verdicts_of(snapshot: Snapshot) -> dict[str, str]:
+    return {key: given["verdict"] for key, given in snapshot.journal(VERDICTS).items()}
 
 
 def put_verdicts(commit: Commit, verdicts: Mapping[str, str]) -> None:
-    commit.delete("verdicts", {"key": verdicts.keys()})
-    commit.add("verdicts", [{"key": key, "verdict": verdict, "at": now()} for key, verdict in verdicts.items()])
+    commit.record(VERDICTS, {key: {"verdict": verdict, "at": now()} for key, verdict in verdicts.items()})

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from datetime import UTC, date, datetime
 from typing import NamedTuple
 
+from ingest.text.case import lowered
+
 MONTH_NAMES = "january february march april may june july august september october november december".split()
 MONTHS = {name[:size]: number for number, name in enumerate(MONTH_NAMES, 1) for size in (3, 4, 9)}
 _MONTH = rf"(?P<month>{'|'.join(sorted(MONTHS, key=len, reverse=True))})\b\.?"
@@ -73,7 +75,7 @@ def _read(match: re.Match[str]) -> Written | None:
         day_first = _date(year, two, one)
         month_first = None if parts["mark"] == "." and day_first else _date(year, one, two)  # dots mean day first
     else:
-        month = MONTHS.get(parts["month"].lower()) or int(parts["month"])
+        month = MONTHS.get(lowered(parts["month"])) or int(parts["month"])
         day_first = month_first = _date(year, month, int(parts.get("day") or 1))
     return Written(*match.span(), day_first, month_first) if day_first or month_first else None
 

@@ -9,7 +9,11 @@ import time
 from pathlib import Path
 from statistics import median
 
-from tests.support import RawClient, environment
+from tests.support import HANDBOOK, RawClient, environment
+
+WORDS = sorted(
+    {word for path in (HANDBOOK / "docs").rglob("*.md") for word in path.read_text().lower().split() if word.isalpha()}
+)
 
 
 def report(name, **figures):

@@ -18,13 +18,9 @@ from ingest.models.load import load
 from ingest.models.vectors import unit
 from ingest.runtime.ids import id_prefix
 from ingest.store.upkeep import upkeep
-from tests.benchmarks.common import kilobytes, median_ms, report, timed
-from tests.support import HANDBOOK, WIRE, Folder, RawClient, wire
+from tests.benchmarks.common import WORDS, kilobytes, median_ms, report, timed
+from tests.support import WIRE, Folder, RawClient, wire
 from wire_server import Container
-
-WORDS = sorted(
-    {word for path in (HANDBOOK / "docs").rglob("*.md") for word in path.read_text().lower().split() if word.isalpha()}
-)
 
 
 def measured_ingest(folder):

@@ -18,6 +18,7 @@ from wire_server.cli import (
     models,
     navigate,
     remove,
+    repair,
     restore,
     search,
     serve,
@@ -45,6 +46,7 @@ _COMMANDS: list[Callable[..., None]] = [
     ui.ui,
     install.install,
     remove.remove,
+    repair.repair,
     export.export,
     models.models,
 ]

@@ -1,6 +1,5 @@
 """The child process in which `wire serve PATH` ingests."""
 
-import os
 import sys
 
 from ingest.api.runtime import WireError, end_with_parent
@@ -10,8 +9,6 @@ from wire_server.serve.background import REFUSED
 
 
 def _ingest_for_ever(location: str, model: str, graph: str, *paths: str) -> None:
-    if hasattr(os, "nice"):
-        os.nice(19)
     tell = tell_changes(as_json=False, error=True)
     open_container(location).ingest(paths, model=model or None, graph=bool(graph), progress=log_progress(), watch=tell)
 

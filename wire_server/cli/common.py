@@ -62,6 +62,8 @@ def progress_display() -> Iterator["Progress"]:
 
         def show(stage: str, done: int, total: int) -> None:
             if not bars.tasks or bars.tasks[0].description != stage:
+                if not total:  # news, which the next bar would wipe before it is read
+                    bars.console.print(f"{stage}…", markup=False, highlight=False)
                 for task in bars.task_ids:
                     bars.remove_task(task)
                 bars.add_task(stage, total=total or None)

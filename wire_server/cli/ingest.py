@@ -35,6 +35,9 @@ def ingest(
     ] = None,
     model: Annotated[str | None, Option(help="default, fast, multilingual, a hub name or a folder.")] = None,
     re_embed: Annotated[bool, Option("--re-embed", help="Embed everything again, as changing --model needs.")] = False,
+    rebuild: Annotated[
+        bool, Option("--rebuild", help="Make everything again from the files. Notes and verdicts stay.")
+    ] = False,
     no_graph: Annotated[bool, Option("--no-graph", help="Leave relating for a later run.")] = False,
     description: Annotated[str | None, Option(help="What the container holds, in a sentence for the agent.")] = None,
     date_order: Annotated[str | None, Option(metavar="dmy|mdy", help="How to read a date like 01/02/2024.")] = None,
@@ -59,6 +62,7 @@ def ingest(
             exclude=exclude,
             model=model,
             re_embed=re_embed,
+            rebuild=rebuild,
             graph=not no_graph,
             description=description,
             date_order=date_order,

@@ -13,8 +13,9 @@ def models(
     ] = None,
 ) -> None:
     """Fetch and convert models now, with those of the graph and --rerank, so that no network is needed later."""
-    from ingest.api.models import embedder_named, pinned
+    from ingest.api.models import embedder_named, pinned, slowness
     from ingest.api.store import JUDGE_MODEL, RERANK_MODEL, SENTENCE_MODEL
 
     for model in dict.fromkeys([*map(embedder_named, names or ["default"]), SENTENCE_MODEL, JUDGE_MODEL, RERANK_MODEL]):
-        say(f"{model.name} is ready, at revision {pinned(model).revision[:12]}.")
+        ready = pinned(model)
+        say(slowness(ready, insist=True) or f"{model.name} is ready, at revision {ready.revision[:12]}.")

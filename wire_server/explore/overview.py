@@ -1,44 +1,18 @@
-"""wire_explore's schema mode, and the container's status."""
+"""wire_explore's schema mode."""
 
 from collections import Counter
 from collections.abc import Iterable
 from itertools import islice
 
-from ingest.api.reading import Snapshot, graph_of
+from ingest.api.reading import Snapshot
 from ingest.api.text import shorten
 from wire_server.explore.entities import Kind
-from wire_server.tools.results import EntityRow, EntityType, ExploreResult, FieldSummary, FileProblem, Status
+from wire_server.explore.status import status
+from wire_server.tools.results import EntityRow, EntityType, ExploreResult, FieldSummary, FileProblem
 
 MOST_FIELDS, MOST_TAGS, MOST_PROBLEMS = 40, 30, 8
 SAMPLES = 2
 ADVICE = "For a type's ranges and common values, give entityType. For rows, add filters, query, orderBy or groupBy."
-
-
-def status(snapshot: Snapshot, uri: str) -> Status:
-    manifest, graph = snapshot.manifest, graph_of(snapshot)
-
-    def problems(kind: str) -> list[FileProblem]:
-        return [FileProblem(source=p.source, reason=p.reason) for p in snapshot.problems if p.kind == kind]
-
-    return Status(
-        container=uri,
-        description=manifest.description or None,
-        format_version=manifest.format_version,
-        model=manifest.model.name if manifest.model else "",
-        model_revision=manifest.model.revision if manifest.model else None,
-        sources=manifest.counts.sources,
-        chunks=manifest.rows("chunks"),
-        records=manifest.rows("records"),
-        relationships=len(graph.edges),
-        relationship_types=graph.counts,
-        paths={root.prefix: root.path for root in manifest.roots},
-        pending=manifest.pending(),
-        failed=problems("failed"),
-        skipped=problems("skipped"),
-        warnings=[
-            FileProblem(source=s.name, reason=warning) for s in snapshot.sources.values() for warning in s.warnings
-        ],
-    )
 
 
 def overview(snapshot: Snapshot, kinds: dict[str, Kind], offset: int, limit: int) -> ExploreResult:

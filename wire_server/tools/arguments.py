@@ -8,7 +8,7 @@ from typing import Annotated, Any, ClassVar, Literal
 from pydantic import Field, field_validator, model_validator
 
 from ingest.api.store import EdgeType
-from wire_server.tools.parsing import Arguments, Lenient
+from wire_server.tools.parsing import DEEPEST, Arguments, Lenient
 
 LONGEST_QUERY = 10_000
 LONGEST_NAME = 4096
@@ -20,6 +20,7 @@ Operator = Literal["eq", "neq", "gt", "gte", "lt", "lte", "contains", "in"]
 _OFFSET: Any = Field(0, ge=0, le=FARTHEST, description="How many to skip.")
 _FORMAT: Any = Field("concise", description="detailed adds paths and the like.")
 _SOURCE: Any = Field([], max_length=1000, description='Only these source prefixes or globs, e.g. ["docs/hr", "*.pdf"].')
+_NESTING = (dict, list, tuple)
 _DAYS = {"d": 1, "w": 7, "m": 30, "y": 365}
 
 
@@ -131,7 +132,13 @@ class WriteArguments(Arguments):
 
     @field_validator("content", "metadata")
     @classmethod
-    def _not_too_long(cls, value: Any) -> Any:
+    def _not_too_large(cls, value: Any) -> Any:
+        level = [value]
+        for _ in range(DEEPEST):
+            inner = (one.values() if isinstance(one, dict) else one for one in level if isinstance(one, _NESTING))
+            level = [item for items in inner for item in items]
+        if any(isinstance(one, _NESTING) for one in level):
+            raise ValueError(f"is nested more than {DEEPEST} levels deep; flatten it")
         if (
             len(value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, allow_nan=False))
             > LONGEST_NOTE

@@ -14,6 +14,7 @@ from ingest.api.runtime import BadRequestError
 from ingest.api.text import shorten
 
 LONGEST_ECHO = 2000
+DEEPEST = 100  # levels of a note's objects; JSON parsers give up at about 200
 
 
 class Lenient(BaseModel):
@@ -49,6 +50,8 @@ class Arguments(Lenient):
             arguments = cls.model_validate(given or {})
         except UnicodeEncodeError:
             raise cls.refusal("An argument holds half of a surrogate pair. Send valid Unicode.") from None
+        except RecursionError:
+            raise cls.refusal(f"An argument is nested more than {DEEPEST} levels deep. Flatten it.") from None
         except ValidationError as error:
             raise cls.refusal(" ".join(cls._explain(problem) for problem in error.errors()[:5])) from None
         for name, most in cls.caps.items():

@@ -192,3 +192,6 @@ class Status(Result):
     failed: list[FileProblem]
     skipped: list[FileProblem]
     warnings: list[FileProblem]
+    upgrades: list[str] | None = None  # what the next ingest will do again, because newer code does it otherwise
+    damage: list[str] | None = None
+    remedy: str | None = None

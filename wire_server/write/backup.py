@@ -1,17 +1,19 @@
 """Export and import of all that cannot be derived again: notes, verdicts, keys and settings."""
 
+import json
 from typing import Literal
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, Field, ValidationError
 
-from ingest.api.reading import Snapshot
-from ingest.api.runtime import NotFoundError, WireError
-from ingest.api.store import Key, ModelName, Root, Store, all_keys, editing_keys
-from ingest.api.writing import Note, put_notes, put_verdicts
+from ingest.api.runtime import NotFoundError, WireError, first_line
+from ingest.api.store import Key, ModelName, Root, Store, editing_keys, rescued_keys
+from ingest.api.upkeep import NOTES, VERDICTS, rescue
+from ingest.api.writing import Note, put_notes, put_verdicts, verdicts_of
 
 
 class Export(BaseModel):
     wire_export: Literal[1]  # this file's format
+    lost: list[str] = Field([], exclude_if=lambda lost: not lost)
     description: str
     model: ModelName | None
     roots: list[Root]
@@ -21,21 +23,21 @@ class Export(BaseModel):
 
 
 def export(store: Store) -> str:
-    if not store.exists() and not all_keys(store):
+    """Of a damaged container, all that can be saved. The file then says what could not."""
+    rescued, keys = rescue(store), rescued_keys(store)
+    manifest = rescued.manifest
+    if not manifest.serial and keys == []:
         raise NotFoundError(f"There is no container at {store.files.uri}. Check --container.")
-
-    def gather(snapshot: Snapshot) -> Export:
-        return Export(
-            wire_export=1,
-            description=snapshot.manifest.description,
-            model=snapshot.manifest.model,
-            roots=[root.model_copy(update={"identity": ""}) for root in snapshot.manifest.roots],
-            notes=[Note.model_validate(source.note) for source in snapshot.sources.values() if not source.root],
-            verdicts=dict(sorted((row["key"], row["verdict"]) for row in snapshot.rows("verdicts"))),
-            keys=all_keys(store),
-        )
-
-    return store.read(gather).model_dump_json(indent=1)
+    return Export(
+        wire_export=1,
+        lost=rescued.losses + ["The keys are lost."] * (keys is None),
+        description=manifest.description,
+        model=manifest.model,
+        roots=[root.model_copy(update={"identity": ""}) for root in manifest.roots],
+        notes=[Note.model_validate(note) for _, note in sorted(rescued.journal[NOTES].items())],
+        verdicts={key: given["verdict"] for key, given in sorted(rescued.journal[VERDICTS].items())},
+        keys=keys or [],
+    ).model_dump_json(indent=1)
 
 
 def restore(store: Store, text: str | bytes) -> dict[str, int]:
@@ -44,9 +46,9 @@ def restore(store: Store, text: str | bytes) -> dict[str, int]:
     Of two versions of a note the later stays; the container's verdicts stay.
     """
     try:
-        given = Export.model_validate_json(text)
-    except ValidationError as error:
-        problem = error.errors()[0]
+        given = Export.model_validate(json.loads(text))  # notes once could nest deeper than pydantic's parser goes
+    except (ValueError, RecursionError) as error:
+        problem = error.errors()[0] if isinstance(error, ValidationError) else {"loc": (), "msg": first_line(error)}
         raise WireError(
             f"This is no export that this version of wire can read ({'.'.join(map(str, problem['loc'])) or 'file'}: "
             f"{problem['msg']}). Nothing was changed. Export it again, or upgrade wire-server."
@@ -61,7 +63,7 @@ def restore(store: Store, text: str | bytes) -> dict[str, int]:
         manifest.roots += roots
         notes = [note for note in given.notes if note.name not in held or held[note.name].ingested_at < note.written_at]
         put_notes(commit, notes)
-        judged = set(commit.before.column("verdicts", "key"))
+        judged = verdicts_of(commit.before)
         verdicts = {key: verdict for key, verdict in given.verdicts.items() if key not in judged}
         put_verdicts(commit, verdicts)
     added = []

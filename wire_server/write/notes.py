@@ -1,12 +1,16 @@
 """wire_write and wire_delete."""
 
+import logging
+
 from ingest.api.reading import Snapshot
-from ingest.api.runtime import BadRequestError, NotFoundError, WireError, now
+from ingest.api.runtime import BadRequestError, NotFoundError, WireError, described, now
 from ingest.api.store import Source, Store
 from ingest.api.text import shorten
-from ingest.api.writing import Note, NoteLink, Run, complete, declare_pending, drop_sources, new_name, put_notes
+from ingest.api.writing import Note, NoteLink, Run, complete, drop_sources, new_name, note_names, put_notes
 from wire_server.search.filters import find_entry, find_source
 from wire_server.tools.arguments import WriteArguments
+
+log = logging.getLogger(__name__)
 
 
 def write_note(store: Store, arguments: WriteArguments) -> Source:
@@ -25,14 +29,15 @@ def write_note(store: Store, arguments: WriteArguments) -> Source:
 
 
 def complete_notes(store: Store) -> str:
+    """What is left undone. The notes are saved by now, so no failure here may pass for a failure to write."""
     run = Run(store)
     try:
-        notes = store.read(lambda snapshot: {name for name, source in snapshot.sources.items() if not source.root})
-        if notes:
-            declare_pending(run, notes)  # their links hold even where the files are left unrelated
+        if notes := store.read(note_names):
             complete(run, store.manifest().graph, notes)
-    except WireError as error:
-        run.warnings.append(f"It is saved, but not yet embedded or related. {error}")
+    except Exception as error:
+        log.debug("completing notes failed", exc_info=True)
+        cause = error if isinstance(error, WireError) else described(error)
+        run.warnings.append(f"It is saved, but not yet embedded or related. {cause}")
     return " ".join(run.warnings)
 
 

@@ -2,8 +2,8 @@
 
 import importlib
 from collections.abc import Callable
-from pathlib import PurePosixPath
 
+from ingest.runtime.versions import text_version
 from ingest.text.document import Document
 
 READERS = {
@@ -33,15 +33,18 @@ READERS = {
     }.items()
     for ending in endings.split()
 }
+NOTE_FORMAT = ".md"
 
 
 def ending_of(name: str) -> str:
-    path = PurePosixPath(name.lower())
-    return path.suffix or path.name
+    name = name.rpartition("/")[2].lower()
+    return name[max(name.rfind("."), 0) :]
 
 
-def has_reader(name: str) -> bool:
-    return ending_of(name) in READERS
+def version_for(name: str) -> str:
+    """Of the code that turns such a file into entries. Empty where there is no reader."""
+    reader = READERS.get(ending_of(name))
+    return text_version(reader.partition(".")[0]) if reader else ""
 
 
 def reader_for(name: str) -> Callable[[bytes], Document]:

@@ -32,6 +32,7 @@ def read(data: bytes) -> Document:
     document, structured = Document(), _structured_pages(data)
     scanned: list[int] = []
     unread: list[int] = []
+    failure = ""
     for number in range(1, len(pdf) + 1):
         try:
             page = pdf[number - 1]
@@ -40,14 +41,19 @@ def read(data: bytes) -> Document:
             unread.append(number)
             continue
         if not text.strip():
-            text = _recognised(page)
+            text, trouble = _recognised(page)
+            failure = failure or trouble
             (scanned if text.strip() else unread).append(number)
         document.blocks += _blocks(text, structured.get(number, ""), number)
     advice = "" if shutil.which("tesseract") else "; install tesseract to read scanned pages"
+    if not document.blocks and failure:
+        raise UnreadableError(f"its pages are scanned, and {failure}")
     if not document.blocks:
         raise UnreadableError(f"it has no text layer: its pages are scanned, blank or damaged{advice}")
     if document.blocks[0].kind == "heading":  # levels come from type sizes, page by page, so they cannot pick the title
         document.title = document.blocks[0].name
+    if failure:
+        document.warnings.append(f"it has scanned pages, and {failure}")
     if unread:
         document.warnings.append(f"no text on {_pages(unread)}: scanned, blank or damaged{advice}")
     if scanned:
@@ -100,9 +106,10 @@ def _mended(markdown: str, text: str) -> str:
     return markdown
 
 
-def _recognised(page: Any) -> str:
+def _recognised(page: Any) -> tuple[str, str]:
+    """The text, and what went wrong."""
     if not (tesseract := shutil.which("tesseract")) or not any(True for _ in page.get_objects(max_depth=1)):
-        return ""
+        return "", ""
     pixels = page.render(scale=OCR_PIXELS / max(*page.get_size(), 1), grayscale=True).to_numpy()
     height, width = pixels.shape[:2]
     image = f"P5 {width} {height} 255\n".encode() + pixels.reshape(height, width, -1)[:, :, 0].tobytes()
@@ -111,4 +118,9 @@ def _recognised(page: Any) -> str:
     done = subprocess.run(
         [tesseract, "stdin", "stdout", *languages], input=image, capture_output=True, env=environment, check=False
     )
-    return str(done.stdout, errors="replace")
+    complaints = str(done.stderr, errors="replace").strip()
+    if missing := re.findall(r"Failed loading language '([^']*)'", complaints):
+        failure = f"tesseract lacks the language {', '.join(missing)}; install it, or set WIRE_OCR_LANGUAGES"
+    else:
+        failure = f"tesseract failed ({complaints[-200:] or done.returncode})" if done.returncode else ""
+    return str(done.stdout, errors="replace"), failure

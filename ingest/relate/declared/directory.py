@@ -2,12 +2,12 @@
 
 import posixpath
 import re
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from pathlib import PurePosixPath
 from typing import NamedTuple
 from urllib.parse import unquote
 
+from ingest.relate.declared.index import Index, Name
 from ingest.relate.genres import DOCUMENT
 from ingest.store.rows import Source
 from ingest.text.keywords import fold, stems, title_words
@@ -62,31 +62,30 @@ def nearness(one: str, other: str) -> tuple[int, int]:
     return shared, shared - len(others)
 
 
+def _own_number(source: Source) -> tuple[str, str] | None:
+    """Its series, if it names one, and its number."""
+    numbers = [found for text in (PurePosixPath(source.name).stem, source.title) if (found := _OWN_NUMBER.match(text))]
+    if not numbers:
+        return None
+    return next((found[1].lower() for found in numbers if found[1]), ""), str(int(numbers[0][2]))
+
+
+def directory_names(source: Source) -> Iterator[Name]:
+    path, aliases = PurePosixPath(source.name), source.fields.get("aliases")
+    yield "path", source.name
+    yield "stem", *title_words(path.stem)
+    for title in (source.title, bare_title(source.title), *map(str, aliases if isinstance(aliases, list) else [])):
+        yield "title", *title_words(title)
+    if number := _own_number(source):
+        yield "number", number[1]
+        yield "numbered folder", str(path.parent)
+    for word in stems(f"{source.title} {path.stem} {path.parent.name} {source.date[:4]}"):
+        yield "word", word
+
+
 class Directory:
-    def __init__(self, sources: Mapping[str, Source]) -> None:
-        self.sources = sources
-        self._by_stem: dict[tuple[str, ...], list[Source]] = defaultdict(list)
-        self._by_title: dict[tuple[str, ...], list[Source]] = defaultdict(list)
-        self._by_number: dict[int, list[tuple[str, Source]]] = defaultdict(list)
-        self._by_word: dict[str, set[str]] = defaultdict(set)
-        self._numbered_folders: set[str] = set()
-        for source in sources.values():
-            path = PurePosixPath(source.name)
-            self._by_stem[title_words(path.stem)].append(source)
-            aliases = source.fields.get("aliases")
-            for title in {
-                source.title,
-                bare_title(source.title),
-                *map(str, aliases if isinstance(aliases, list) else []),
-            }:
-                self._by_title[title_words(title)].append(source)
-            numbers = [found for text in (path.stem, source.title) if (found := _OWN_NUMBER.match(text))]
-            if numbers:
-                series = next((found[1].lower() for found in numbers if found[1]), "")
-                self._by_number[int(numbers[0][2])].append((series, source))
-                self._numbered_folders.add(str(path.parent))
-            for word in stems(f"{source.title} {path.stem} {path.parent.name} {source.date[:4]}"):
-                self._by_word[word].add(source.name)
+    def __init__(self, index: Index) -> None:
+        self._find, self._index = index.find, index
 
     def find(self, words: str, origin: Source, older: bool = False) -> list[Target]:
         """What these words name. Between editions of one title, `older` takes the one before the origin."""
@@ -116,7 +115,7 @@ class Directory:
             yield _Named(self._at(path, origin), words[: link.start()], words[link.end() :], anchor)
         for link in WIKILINK.finditer(words):
             name, _, anchor = link[1].partition("#")
-            found = self._named(name if "." in name[-6:] else f"{name}.md") or self._by_title.get(title_words(name), [])
+            found = self._named(name if "." in name[-6:] else f"{name}.md") or self._find("title", *title_words(name))
             yield _Named(found, words[: link.start()], words[link.end() :], anchor)
         for role in ROLE.finditer(words):
             if role[1] == "doc" or role[0].endswith("_"):
@@ -128,8 +127,8 @@ class Directory:
             return self._named(PurePosixPath(path).name) if len(title_words(PurePosixPath(path).stem)) > 2 else []
         joined = posixpath.normpath(posixpath.join(posixpath.dirname(origin.name), path))
         for ending in ("", ".md", ".rst", "/README.md", "/index.md"):
-            if path and joined + ending in self.sources:
-                return [self.sources[joined + ending]]
+            if path and (found := self._find("path", joined + ending)):
+                return found
         beside = [
             s for s in self._named(PurePosixPath(joined).name) if posixpath.dirname(s.name) == posixpath.dirname(joined)
         ]
@@ -138,13 +137,13 @@ class Directory:
     def _named(self, path: str) -> list[Source]:
         """Sources whose name ends like this, with the same ending if there is one."""
         given = PurePosixPath(path.lower())
-        found = self._by_stem.get(title_words(given.stem), []) if given.stem else []
+        found = self._find("stem", *title_words(given.stem)) if given.stem else []
         found = [s for s in found if given.parent.name in ("", "..", PurePosixPath(s.name.lower()).parent.name)]
         return [source for source in found if source.name.lower().endswith(f"/{given.name}")] or found
 
     def _files(self, words: str, origin: Source) -> Iterator[_Named]:
         whole = words.strip("`\"' ")
-        if found := self._at(whole, origin) or self._named(whole) or self._by_stem.get(title_words(whole), []):
+        if found := self._at(whole, origin) or self._named(whole) or self._find("stem", *title_words(whole)):
             yield _Named(found)
             return
         for name in _FILE_NAME.finditer(words):
@@ -168,17 +167,20 @@ class Directory:
         own = _OWN_NUMBER.match(PurePosixPath(origin.name).stem)
         series = series or ((own[1] or "").lower() if own else "")
 
-        def fits(its_series: str, source: Source) -> bool:
+        def fits(source: Source) -> bool:
+            its_series, _ = _own_number(source) or ("", "")
             if its_series and series:
                 return its_series == series
             # Among numbered records, a number means one of them, not its namesake in another project.
-            if folder in self._numbered_folders and posixpath.dirname(source.name) != folder:
+            if posixpath.dirname(source.name) != folder and (
+                _own_number(origin) or self._find("numbered folder", folder)
+            ):
                 return False
             return series in _UNNAMED_SERIES or bool(
                 re.search(rf"\b{series}s?\b", posixpath.dirname(source.name), re.I)
             )
 
-        return [source for its_series, source in self._by_number.get(int(number), []) if fits(its_series, source)]
+        return list(filter(fits, self._find("number", str(int(number)))))
 
     def _titles(self, words: str, origin: Source) -> Iterator[_Named]:
         words = plain(words)
@@ -187,7 +189,7 @@ class Directory:
         start, any_found = 0, False
         while start < len(places):
             for end in range(min(start + LONGEST_TITLE, len(places)), start, -1):
-                found = self._by_title.get(tuple(lowered[start:end]), [])
+                found = self._find("title", *lowered[start:end])
                 # A title of one word is taken only where it is all that is named.
                 alone = not stems(re.sub(DOCUMENT, "", " ".join(lowered[:start] + lowered[end:])))
                 if any(source.name != origin.name for source in found) and (end - start > 1 or alone):
@@ -206,6 +208,10 @@ class Directory:
     def _described(self, phrase: str) -> list[Source]:
         """Sources whose title and name hold all its words: "the travel policy" for "Travel and Expense Policy"."""
         for wanted in (stems(phrase) - _AGE_WORDS, stems(phrase.rpartition(" ")[0]) - _AGE_WORDS):
-            if len(wanted) > 1 and (names := set.intersection(*(self._by_word.get(word, set()) for word in wanted))):
-                return [self.sources[name] for name in sorted(names)]
+            if len(wanted) > 1:
+                # Any source that comes to hold them all holds the rarest, so that alone need be asked for.
+                rarest = min(sorted(wanted), key=lambda word: self._index.count("word", word))
+                names = {("word", word) for word in wanted}
+                if found := [s for s in self._find("word", rarest) if names.issubset(directory_names(s))]:
+                    return found
         return []

@@ -2,11 +2,12 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Sequence
 from pathlib import PurePosixPath
 
 from ingest.relate.declared.declarations import NOT_IN_FORCE
 from ingest.relate.declared.directory import bare_title
+from ingest.relate.declared.index import Name
 from ingest.relate.edges import make_edge, whole
 from ingest.relate.genres import is_report, is_standing
 from ingest.store.rows import Edge, Entry, Source
@@ -39,22 +40,21 @@ LOOK_BACK = 20
 SHARED = 0.2  # of the shorter edition's sentences
 
 
-def predecessors(sources: Iterable[Source]) -> dict[str, list[Source]]:
-    """For each source, the one just before it under the same title, with its copies."""
-    lineages: dict[tuple[str, ...], list[Source]] = defaultdict(list)
-    for source in sources:
-        if source.root and source.chunks and not is_report(source.title) and any(_order(source)):
-            lineages[_timeless(source.title)].append(source)
+def lineage_of(source: Source) -> Name:
+    """The name that its editions share. Empty for a source that cannot be one."""
+    dated = source.root and source.chunks and not is_report(source.title) and any(_order(source))
+    return ("lineage", *title) if dated and (title := _timeless(source.title)) else ()
+
+
+def predecessors(members: Sequence[Source]) -> dict[str, list[Source]]:
+    """For each source of one lineage, the one just before it, with its copies."""
+    by_version = all(_order(source)[1] for source in members)
+    lineage = sorted(members, key=lambda source: (_order(source)[::-1] if by_version else _order(source), source.name))
     found = {}
-    for lineage in (lineage for title, lineage in lineages.items() if title and len(lineage) > 1):
-        by_version = all(_order(source)[1] for source in lineage)
-        lineage.sort(key=lambda source: (_order(source)[::-1] if by_version else _order(source), source.name))
-        for at, source in enumerate(lineage):
-            earlier = [
-                old for old in lineage[max(at - LOOK_BACK, 0) : at] if _before(old, source) and _kin(old, source)
-            ]
-            if earlier and source.status not in NOT_IN_FORCE:
-                found[source.name] = [old for old in earlier if old.digest == earlier[-1].digest]
+    for at, source in enumerate(lineage):
+        earlier = [old for old in lineage[max(at - LOOK_BACK, 0) : at] if _before(old, source) and _kin(old, source)]
+        if earlier and source.status not in NOT_IN_FORCE:
+            found[source.name] = [old for old in earlier if old.digest == earlier[-1].digest]
     return found
 
 

@@ -1,10 +1,10 @@
 """A passage that names another source's title is elaborated by that source."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from ingest.relate.declared.directory import LONGEST_TITLE, bare_title
+from ingest.relate.declared.index import Index, Name
 from ingest.relate.edges import End, make_edge, whole
 from ingest.relate.genres import DOCUMENT, ROLES
 from ingest.store.rows import Edge, Entry, Source
@@ -26,15 +26,16 @@ def name_of(source: Source) -> tuple[str, ...]:
     return words if source.titled and len("".join(particular)) > 2 and len(words) <= LONGEST_TITLE else ()
 
 
+def mention_names(source: Source) -> Iterator[Name]:
+    """Each beginning of its title too, so that a sentence is matched word by word."""
+    if name := name_of(source):
+        yield "mention", *name
+        yield from (("mention start", *name[:length]) for length in range(1, len(name) + 1))
+
+
 class Titles:
-    def __init__(self, sources: Iterable[Source]) -> None:
-        named: dict[tuple[str, ...], list[Source]] = defaultdict(list)
-        for source in sources:
-            named[name_of(source)].append(source)
-        self.sources = {name: found for name, found in named.items() if name and len(found) <= MOST_NAMESAKES}
-        self._lengths: dict[str, set[int]] = defaultdict(set)
-        for name in self.sources:
-            self._lengths[name[0]].add(len(name))
+    def __init__(self, index: Index) -> None:
+        self._index = index
 
     def edges(self, source: Source, entry: Entry) -> Iterator[Edge]:
         own = " ".join(title_words(source.title))
@@ -46,7 +47,7 @@ class Titles:
                     seen.add(name)
                     if confidence > 0.7 or " ".join(name) not in own:
                         mention = End(entry.id, source.name, quote)
-                        for detail in self.sources[name]:
+                        for detail in self._index.peek("mention", *name):
                             yield make_edge(
                                 "elaborates",
                                 whole(detail),
@@ -63,17 +64,19 @@ class Titles:
         def continues_name(at: int, gap: str) -> bool:
             return gap in (" ", "-") and places[at][0][0].isupper() and words[at] not in STOP_WORDS
 
-        for start, first in enumerate(words):
-            for length in sorted(self._lengths.get(first, ())):
-                end, name = start + length, tuple(words[start : start + length])
-                if len(name) < length or name not in self.sources:
+        for start in range(len(words)):
+            for end in range(start + 1, len(words) + 1):
+                name = tuple(words[start:end])
+                if not self._index.count("mention start", *name):
+                    break
+                if not 0 < self._index.count("mention", *name) <= MOST_NAMESAKES:
                     continue
                 capitals = [place[0][0].isupper() for place in places[start:end]]
                 # "York" in "New York" is part of another name.
                 inside = (
                     start > 1 and continues_name(start - 1, sentence[places[start - 1].end() : places[start].start()])
                 ) or (end < len(words) and continues_name(end, sentence[places[end - 1].end() : places[end].start()]))
-                if length == 1:
+                if len(name) == 1:
                     if capitals[0] and not inside:
                         yield name, 0.75 if start else 0.6
                 elif any(capitals[1:]) or (capitals[0] and start):

@@ -1,6 +1,7 @@
 """Stage three, first half: the edges that need no model.
 
-Only sources whose references now mean something else are redone.
+It goes in steps, each one commit. Changed sources are registered first, which marks the sources that they bear on as
+pending. Those are then resolved a slice at a time.
 """
 
 import functools
@@ -9,126 +10,134 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import asdict, dataclass, field
 
-from ingest.relate.declared.declarations import declared_edges, resolve
+from ingest.relate.declared.declarations import Resolved, declared_edges, resolve
 from ingest.relate.declared.directory import Directory
-from ingest.relate.declared.editions import edition_edge, predecessors
-from ingest.relate.declared.mentions import Titles, name_of
+from ingest.relate.declared.editions import edition_edge, lineage_of, predecessors
+from ingest.relate.declared.index import Index, hashed
+from ingest.relate.declared.mentions import Titles
 from ingest.relate.declared.references import Reference, references_in
+from ingest.relate.declared.register import Registration, names_of, registration
 from ingest.relate.edges import End, make_edge
-from ingest.runtime.engine import weighed
-from ingest.runtime.ids import digest
+from ingest.runtime.engine import InterruptedIngestError, weighed
+from ingest.runtime.ids import digest, prefix_of
+from ingest.stages.mishaps import Mishaps
 from ingest.stages.run import Run
+from ingest.store.commit import Commit
 from ingest.store.rows import Edge, Entry, Row, Source
 from ingest.store.snapshot import Snapshot
-from ingest.text.keywords import stems
+from ingest.store.upkeep import upkeep
 
-SLICE = 2048  # chunks in memory at a time
-MOST_LOOKUPS = 200  # with more new titles than this, scanning all the text is quicker than searching for each
-MOST_MENTIONS = 1000
-ATTEMPTS = 3
+SLICE = 2048  # chunks in one step
 BACKLOG = 50  # sources
 
 
 @dataclass
-class _Changes:
-    revision: str
+class _Resolution:
+    left: int  # sources still pending after it
     rows: list[Row] = field(default_factory=list)
+    redone: list[str] = field(default_factory=list)
     edges: list[Edge] = field(default_factory=list)
+    mishaps: Mishaps = field(default_factory=lambda: Mishaps("declared"))
+
+    def store(self, commit: Commit) -> None:
+        commit.delete("declared", {"source": [row["source"] for row in self.rows]})
+        commit.add("declared", self.rows)
+        commit.delete("edges", {"owner": self.redone})
+        commit.add("edges", [edge.row() for edge in self.edges])
+        commit.delete("warnings", {"source": self.redone, "stage": [self.mishaps.stage]})
+        self.mishaps.store(commit)
+        if not self.left:
+            commit.manifest.resolved = commit.manifest.counts.revision
 
 
 def declare_pending(run: Run, only: Collection[str] | None = None) -> None:
     """With `only`, a backlog of other sources is left to the ingest that is working through it."""
-    for _ in range(ATTEMPTS):
-        manifest = run.store.manifest()
-        if manifest.resolved == manifest.counts.revision:
+    while (manifest := run.store.manifest()).resolved != manifest.counts.revision:
+        serial, step = run.store.read(lambda snapshot: (snapshot.manifest.serial, _step(snapshot, only)))
+        if step is None:
             return
-        if manifest.counts.sources - manifest.rows("references") > BACKLOG:
-            run.progress("Following references", 0, 0)
-        backlog = only is not None and (
-            manifest.counts.sources - manifest.rows("references") > BACKLOG + len(only) or not manifest.graph
-        )
-        changes = run.store.read(functools.partial(_changes, only=only if backlog else None))
+        if isinstance(step, _Resolution) and step.left + len(step.rows) > BACKLOG:
+            run.progress("Following references", manifest.counts.sources - step.left, manifest.counts.sources)
         with run.store.commit() as commit:
-            # A note may have been written meanwhile. What concerns untouched sources holds; the next round does the
-            # rest.
-            standing = commit.before.sources
-            rows = [row for row in changes.rows if _unchanged(standing, row.pop("revisions"))]
-            owners = {row["source"] for row in rows}
-            commit.delete("references", {"source": owners})
-            commit.delete("edges", {"owner": owners})
-            commit.add("references", rows)
-            commit.add("edges", [edge.row() for edge in changes.edges if edge.owner in owners])
-            commit.manifest.resolved = "" if backlog else changes.revision
-        if backlog:
-            return
+            # It was worked out without the lock, so that notes need not wait. If one came, it is worked out again.
+            if step := step if commit.before.manifest.serial == serial else _step(commit.before, only):
+                step.store(commit)
+        upkeep(run.store)
+        if run.interrupted():
+            raise InterruptedIngestError
 
 
-def _unchanged(sources: dict[str, Source], revisions: dict[str, str]) -> bool:
-    return all(name in sources and sources[name].revision == revision for name, revision in revisions.items())
+def _step(snapshot: Snapshot, only: Collection[str] | None) -> Registration | _Resolution | None:
+    if changes := registration(snapshot):
+        return changes
+    pending = wanted = sorted(snapshot.column("declared", "source", {"pending": [True]}))
+    if only is not None and (len(pending) > BACKLOG + len(only) or not snapshot.manifest.graph):
+        wanted = [name for name in pending if name in only]
+    if pending and not wanted:
+        return None
+    some = next(weighed((snapshot.sources[name] for name in wanted), lambda source: source.chunks + 1, SLICE), [])
+    return _Resolver(snapshot, some).resolution(len(pending) - len(some))
 
 
-def _with_chunks(snapshot: Snapshot, sources: list[Source]) -> Iterator[tuple[Source, list[Entry]]]:
-    for some in weighed(sources, lambda source: source.chunks, SLICE):
-        chunks: dict[str, list[Entry]] = defaultdict(list)
-        for entry in snapshot.entries({"source": [source.name for source in some]}, ["chunks"]):
-            chunks[entry.source].append(entry)
-        yield from ((source, chunks[source.name]) for source in some)
+class _Resolver:
+    def __init__(self, snapshot: Snapshot, sources: list[Source]) -> None:
+        self._snapshot, self._sources, self._index = snapshot, sources, Index(snapshot)
+        self._directory, self._titles = Directory(self._index), Titles(self._index)
+        self._lineages = functools.cache(lambda name: predecessors(self._index.peek(*name)))
+        self._other_chunks = functools.lru_cache(16)(lambda name: snapshot.entries({"source": [name]}, ["chunks"]))
+        self._own_chunks: dict[str, list[Entry]] = defaultdict(list)
+        for entry in snapshot.entries({"source": [source.name for source in sources]}, ["chunks"]):
+            self._own_chunks[entry.source].append(entry)
 
+    def resolution(self, left: int) -> _Resolution:
+        done = _Resolution(left)
+        for row in self._snapshot.rows("declared", where={"source": [source.name for source in self._sources]}):
+            source, changed = self._snapshot.sources[row["source"]], True
+            edges: list[Edge] = []  # those found before a rule fails are kept
+            self._index.asked = set()
+            names_of(source, done.mishaps)
+            with done.mishaps.guarding(source.name):
+                changed = self._resolve(source, row, edges)
+            ends = {hashed(("end", name)) for edge in edges for name in (edge.from_source, edge.to_source)}
+            asked = self._index.asked.union(ends if changed else row["asked"])
+            done.rows.append({**row, "asked": sorted(asked), "pending": False})
+            done.redone += [source.name] * changed
+            done.edges += edges
+        return done
 
-def _changes(snapshot: Snapshot, only: Collection[str] | None) -> _Changes:
-    sources = snapshot.sources
-    stored = {row["source"]: row for row in snapshot.rows("references")}
-    new = [source for source in sources.values() if source.name not in stored and (only is None or source.name in only)]
-    references = {name: [Reference(**one) for one in json.loads(row["references"])] for name, row in stored.items()}
-    references |= {source.name: references_in(source, chunks) for source, chunks in _with_chunks(snapshot, new)}
-
-    directory, earlier, titles = Directory(sources), predecessors(sources.values()), Titles(sources.values())
-    resolved = {name: list(resolve(found, sources[name], directory)) for name, found in references.items()}
-
-    def depends_on(source: Source) -> dict[str, str]:
-        named = [s for one in resolved[source.name] for s in (one.actor, one.target.source)]
-        linked = [snapshot.source_of(link["to"]) for link in (source.note or {}).get("links", [])]
-        return {s.name: s.revision for s in (source, *named, *earlier.get(source.name, []), *linked) if s}
-
-    signatures = {
-        name: digest(json.dumps(depends_on(source))) for name, source in sources.items() if name in references
-    }
-    stale = {name for name, row in stored.items() if row["resolved"] != signatures[name]}
-    stale |= _mentioning(snapshot, [s for s in new if name_of(s) in titles.sources]) if stored else set()
-
-    @functools.lru_cache(maxsize=16)
-    def chunks_named(name: str) -> list[Entry]:
-        return snapshot.entries({"source": [name]}, ["chunks"])
-
-    def chunks_of(source: Source) -> list[Entry]:
-        return chunks_named(source.name)
-
-    changes = _Changes(snapshot.manifest.counts.revision)
-    for source, chunks in _with_chunks(
-        snapshot, [sources[name] for name in sorted(references) if name in stale or name not in stored]
-    ):
-        edges = [edge for one in resolved[source.name] for edge in declared_edges(one, source, chunks_of)]
-        edges += filter(
-            None, (edition_edge(source, old, chunks, chunks_of(old)) for old in earlier.get(source.name, []))
+    def _resolve(self, source: Source, row: Row, edges: list[Edge]) -> bool:
+        """Whether its edges were found again, as they are if anything that it refers to has changed."""
+        chunks = self._chunks(source)
+        references = (
+            [Reference(**one) for one in json.loads(row["references"])]
+            if row["references"]
+            else references_in(source, chunks)
         )
-        edges += (edge for entry in chunks for edge in titles.edges(source, entry))
-        edges += _note_links(snapshot, source, chunks)
-        changes.edges += edges
-        ends = {name: sources[name].revision for edge in edges for name in (edge.from_source, edge.to_source)}
-        found = json.dumps([asdict(reference) for reference in references[source.name]])
-        revisions = {**ends, source.name: source.revision}
-        changes.rows.append(
-            {"source": source.name, "references": found, "resolved": signatures[source.name], "revisions": revisions}
-        )
-    return changes
+        resolved, earlier = list(resolve(references, source, self._directory)), self._earlier(source)
+        signature = self._signature(source, resolved, earlier)
+        if signature == row["resolved"]:
+            return False
+        row["references"], row["resolved"] = json.dumps([asdict(one) for one in references]), signature
+        edges += _note_links(self._snapshot, source, chunks)
+        edges += (edge for one in resolved for edge in declared_edges(one, source, self._chunks))
+        edges += filter(None, (edition_edge(source, old, chunks, self._chunks(old)) for old in earlier))
+        edges += (edge for entry in chunks for edge in self._titles.edges(source, entry))
+        return True
 
+    def _chunks(self, source: Source) -> list[Entry]:
+        return self._own_chunks.get(source.name) or self._other_chunks(source.name)
 
-def _mentioning(snapshot: Snapshot, titled: list[Source]) -> set[str]:
-    """The sources that may name one of these titles."""
-    if len(titled) > MOST_LOOKUPS:
-        return set(snapshot.sources)
-    queries = (sorted(stems(" ".join(name_of(source)))) for source in titled)
-    return {row["source"] for words in queries for row in snapshot.matching("chunks", words, MOST_MENTIONS, every=True)}
+    def _earlier(self, source: Source) -> list[Source]:
+        if not (lineage := lineage_of(source)):
+            return []
+        self._index.asked.add(hashed(lineage))
+        return self._lineages(lineage).get(source.name, [])
+
+    def _signature(self, source: Source, resolved: list[Resolved], earlier: list[Source]) -> str:
+        named = [s for one in resolved for s in (one.actor, one.target.source)]
+        links = (source.note or {}).get("links", [])
+        linked = [target for link in links for target in self._index.find("id", prefix_of(link["to"]))]
+        return digest(*(one.revision for one in (source, *named, *earlier, *linked)))
 
 
 def _note_links(snapshot: Snapshot, note: Source, chunks: list[Entry]) -> Iterator[Edge]:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from datetime import date
 from typing import NamedTuple
 
+from ingest.text.case import lowered
 from ingest.text.dates import MONTH_NAMES, MONTHS, dates_in
 
 DAY = 86_400
@@ -128,34 +129,34 @@ def _candidates(text: str) -> Iterator[Quantity]:
         hour = (
             int(found[1]) % 12 + 12 * (found[3].lower() == "p")
             if found[1]
-            else int(found[4] or 12 * (found[6].lower() != "midnight"))
+            else int(found[4] or 12 * (lowered(found[6]) != "midnight"))
         )
         yield Quantity(*found.span(), "clock", (hour % 24 * 60 + int(found[2] or found[5] or 0),))
     for found in _WEEKDAY.finditer(text):
         yield Quantity(*found.span(), "weekday", (_WEEKDAYS.index(found[1]),))
     for found in _TIMES.finditer(text):  # how often, as the time between
-        times = 2 if (found[1] or "").lower() == "twice" else 1
-        yield Quantity(*found.span(), "time", (_UNITS[(found[2] or found[3]).lower()][1] / times,))
+        times = 2 if lowered(found[1] or "") == "twice" else 1
+        yield Quantity(*found.span(), "time", (_UNITS[lowered(found[2] or found[3])][1] / times,))
     yield from filter(None, (_amount(text, found) for found in _AMOUNT.finditer(text) if found["half"]))
     for found in _FRACTION.finditer(text):
         share = (
-            _NUMBER_WORDS.get((found["count"] or "").lower(), 1)
-            * _FRACTIONS[(found["part"] or found["bare"] or "half").lower()]
+            _NUMBER_WORDS.get(lowered(found["count"] or ""), 1)
+            * _FRACTIONS[lowered(found["part"] or found["bare"] or "half")]
         )
-        dimension, size = _UNITS[found["unit"].lower()] if found["unit"] else ("share", 1)
+        dimension, size = _UNITS[lowered(found["unit"])] if found["unit"] else ("share", 1)
         yield Quantity(*found.span(), dimension, (share * size,))
     yield from filter(None, (_amount(text, found) for found in _AMOUNT.finditer(text)))
 
 
 def _amount(text: str, found: re.Match[str]) -> Quantity | None:
-    written = found["number"].lower()
+    written = lowered(found["number"])
     value = (
         float(written.replace(",", ""))
         if written[0].isdigit()
         else sum(_NUMBER_WORDS.get(w, 1) for w in re.split("[- ]", written))
     )
-    value = (value + 0.5 * bool(found["half"])) * _SCALES.get((found["scale"] or "").lower(), 1)
-    if unit := found["sign"] or (found["unit"] or "").lower().replace(" ", ""):
+    value = (value + 0.5 * bool(found["half"])) * _SCALES.get(lowered(found["scale"] or ""), 1)
+    if unit := found["sign"] or lowered(found["unit"] or "").replace(" ", ""):
         dimension, size = _UNITS[unit]
         readings = [value * size]
         if re.search("working|business", found["kind"] or "", re.I):
@@ -177,4 +178,4 @@ def _amount(text: str, found: re.Match[str]) -> Quantity | None:
 
 def _count(text: str, found: re.Match[str], value: float) -> Quantity:
     per = _PER.match(text, found.end())
-    return Quantity(*found.span(), "count", (value,), value / _UNITS[per[1].lower()][1] if per else None)
+    return Quantity(*found.span(), "count", (value,), value / _UNITS[lowered(per[1])][1] if per else None)

@@ -68,9 +68,16 @@ def test_re_embedding_keeps_notes_and_verdicts(folder):
 
 def test_a_container_of_a_newer_format_is_refused_untouched(folder):
     folder.ingest(FILES)
-    (folder.location / "manifest.json").write_text(json.dumps({"format_version": 2}))
+    (folder.location / "manifest.json").write_text(json.dumps({"format_version": 3}))
     before = on_disk(folder.location)
-    for command in (["status"], ["ingest", folder.path], ["remove", "--purge"], ["serve"], ["keys", "create", "x"]):
+    for command in (
+        ["status"],
+        ["ingest", folder.path],
+        ["remove", "--purge"],
+        ["serve"],
+        ["repair"],
+        ["keys", "create", "x"],
+    ):
         assert "Upgrade" in wire(*command, "-c", folder.location, code=1).stderr
     assert on_disk(folder.location) == before
 

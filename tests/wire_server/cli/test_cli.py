@@ -28,7 +28,7 @@ def test_json_is_the_tools_structured_content(handbook):
         wire_json("navigate", found["matches"][0]["id"], **where) == handbook.navigate(found["matches"][0]["id"]).data()
     )
     assert wire_json("explore", "--filter", "date>=2025-07", "--order-by", "date:desc", **where)["totalCount"] == 2
-    assert {"sources": 30, "records": 0, "formatVersion": 1, "pending": {}}.items() <= wire_json(
+    assert {"sources": 30, "records": 0, "formatVersion": 2, "pending": {}}.items() <= wire_json(
         "status", **where
     ).items()
     assert "was     docs/it/password-standard.txt" in wire("edges", **where).stdout

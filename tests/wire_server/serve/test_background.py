@@ -1,4 +1,3 @@
-import os
 import signal
 import subprocess
 import sys
@@ -51,7 +50,7 @@ def test_a_watcher_follows_edits_new_files_and_deletions(folder, way):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
-def test_servers_share_one_ingest_of_low_priority_and_another_takes_over(folder):
+def test_servers_share_one_ingest_and_another_takes_over(folder):
     folder.write({"a.md": "The code is alpha."})
 
     def leader():
@@ -61,7 +60,7 @@ def test_servers_share_one_ingest_of_low_priority_and_another_takes_over(folder)
         eventually(lambda: "alpha" in one.text("code"))
         with RawClient("serve", folder.path, "-c", folder.location, *FAST) as other:
             assert "alpha" in other.text("code")
-            assert (leader() in descendants(one.process.pid), os.getpriority(os.PRIO_PROCESS, leader())) == (True, 19)
+            assert leader() in descendants(one.process.pid)
             one.process.send_signal(signal.SIGKILL)
             folder.write({"a.md": "The code is beta."})
             eventually(lambda: "beta" in other.text("code"))

@@ -42,8 +42,7 @@ class CallLog:
             lines, self._lines = self._lines, []
         try:
             if lines:
-                with self._store.explained():
-                    self._store.files.append(f"calls/{now()[:10]}.jsonl", "".join(lines).encode())
+                self._store.files.append(f"calls/{now()[:10]}.jsonl", "".join(lines).encode())
         except WireError as error:  # a read-only container can still be searched
             if not self._complained:
                 log.warning("Calls are not being logged. %s", error)

@@ -96,7 +96,7 @@ def build_server(service: Service) -> Server[Any]:
         "wire",
         version=__version__,
         title="Wire Server",
-        instructions=instructions(service.container.store.manifest()),
+        instructions=instructions(service.container.store.manifest_or_empty()),
         on_list_tools=list_tools,
         on_call_tool=call_tool,
         on_list_resources=list_resources,

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from ingest.api.runtime import BadRequestError, NotFoundError, WireError
+from ingest.api.runtime import BadRequestError, NotFoundError, WireError, described
 from ingest.api.store import Key
 from ingest.api.text import shorten
 from wire_server.container import Container
@@ -81,8 +81,8 @@ class Service:
             raise type(error)(str(error) if listing in str(error) else f"{error} {listing}") from None
         except WireError:
             raise
-        except Exception:
+        except Exception as error:
             log.exception("%s failed", tool.name)
             raise WireError(
-                f"{tool.name} failed inside the server; its log has the cause. Try other arguments."
+                f"{tool.name} failed inside the server ({described(error)}); its log has more. Try other arguments."
             ) from None

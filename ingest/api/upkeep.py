@@ -1,0 +1,10 @@
+"""A container's health: what is damaged, what can be saved of it, and what newer code would do again."""
+
+from ingest.read.stage import is_behind
+from ingest.stages.mishaps import warnings_of
+from ingest.stages.upgrades import WORK, stages_behind
+from ingest.store.damage import find_damage
+from ingest.store.journal import NOTES, VERDICTS
+from ingest.store.rescue import rescue
+
+__all__ = ["NOTES", "VERDICTS", "WORK", "find_damage", "is_behind", "rescue", "stages_behind", "warnings_of"]

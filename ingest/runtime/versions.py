@@ -1,0 +1,18 @@
+"""The version of each stage's code. Raise one when the stage's output changes, and the next ingest does it again.
+
+`make versions` then records the new output; until it has, tests/ingest/test_versions.py fails.
+"""
+
+# By module of ingest.read.formats; one that is not listed is at 1. A source's stamp holds its reader's and the
+# chunker's. Sources whose rows come out the same keep their vectors and edges.
+READERS: dict[str, int] = {}
+CHUNKER = 1  # also titles, dates, terms and keywords
+
+# The manifest holds these. Raising one does that stage again for every source.
+STAGES = {"vectors": 1, "sentences": 1, "declared": 1, "inferred": 1}
+
+
+def text_version(reader: str) -> str:
+    """A message's attachments go through all the other readers."""
+    raised = sum(version - 1 for module, version in READERS.items() if reader in (module, "mail"))
+    return f"{1 + raised}.{CHUNKER}"
