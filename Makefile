@@ -3,7 +3,7 @@ BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 DEMO := --container ./.demo
 
-.PHONY: demo test lint test-outside docs clean
+.PHONY: demo test lint test-outside docs versions clean
 
 demo: .venv/installed
 	$(BIN)/wire ingest fixtures/handbook/docs $(DEMO)
@@ -26,6 +26,10 @@ test-outside: .venv/installed-dev
 
 docs: .venv/installed-dev
 	$(BIN)/python -m tests.reference
+
+# Records what each stage makes of the fixtures, once its version has been raised.
+versions: .venv/installed-dev
+	$(BIN)/python -m tests.ingest.outputs
 
 clean:
 	rm -rf .venv .demo build *.egg-info

@@ -1,10 +1,12 @@
 """The standing edges, by the entries that they touch."""
 
+import functools
 from collections import Counter, defaultdict
 from collections.abc import Collection
 from typing import NamedTuple
 
 from ingest.relate.standing import standing_edges
+from ingest.store.journal import VERDICTS
 from ingest.store.rows import Edge
 from ingest.store.snapshot import Snapshot
 from ingest.store.verdicts import verdicts_of
@@ -31,22 +33,34 @@ class Succession(NamedTuple):
 class Graph:
     def __init__(self, edges: list[Edge]) -> None:
         self.edges = edges
-        self.by_id = {edge.id: edge for edge in edges}
-        self.counts: dict[str, int] = dict(Counter(edge.type for edge in edges))
-        self._order = {edge.id: number for number, edge in enumerate(edges)}
-        self._at: dict[str, list[Link]] = defaultdict(list)  # by entry id, or by source where the scope is all of it
-        self._in_source: dict[str, list[Link]] = defaultdict(list)
-        for edge in edges:
-            self._at[edge.from_id if edge.scope == "statement" else edge.from_source].append(Link(edge, True))
-            for place in [edge.to_source] if edge.scope == "document" else edge.to_ids or [edge.to_id]:
-                self._at[place].append(Link(edge, False))
-            self._in_source[edge.from_source].append(Link(edge, True))
-            self._in_source[edge.to_source].append(Link(edge, False))
+        # Numbers, not objects, since every change to the edges has this built again: 2n is edge n seen from its
+        # start, and 2n + 1 from its end. By entry id, or by source where the scope is all of it.
+        self._at: dict[str, list[int]] = defaultdict(list)
+        for number, edge in enumerate(edges):
+            self._at[edge.from_id if edge.scope == "statement" else edge.from_source].append(2 * number)
+            for place in (edge.to_source,) if edge.scope == "document" else edge.to_ids or (edge.to_id,):
+                self._at[place].append(2 * number + 1)
         self._circular = _circular([edge for edge in edges if edge.type == "supersedes"])
 
+    @functools.cached_property
+    def by_id(self) -> dict[str, Edge]:
+        return {edge.id: edge for edge in self.edges}
+
+    @functools.cached_property
+    def counts(self) -> dict[str, int]:
+        return dict(Counter(edge.type for edge in self.edges))
+
+    @functools.cached_property
+    def _in_source(self) -> dict[str, list[Link]]:
+        links = defaultdict(list)
+        for edge in self.edges:
+            links[edge.from_source].append(Link(edge, True))
+            links[edge.to_source].append(Link(edge, False))
+        return links
+
     def links(self, entry_id: str, source: str) -> list[Link]:
-        found = [*self._at.get(source, ()), *self._at.get(entry_id, ())]
-        return sorted(found, key=lambda link: self._order[link.edge.id])
+        ends = sorted([*self._at.get(source, ()), *self._at.get(entry_id, ())])
+        return [Link(self.edges[end // 2], end % 2 == 0) for end in ends]
 
     def links_of_source(self, source: str) -> list[Link]:
         return self._in_source.get(source, [])
@@ -104,7 +118,12 @@ def _circular(supersessions: list[Edge]) -> set[str]:
 
 
 def graph_of(snapshot: Snapshot) -> Graph:
-    def build() -> Graph:
-        return Graph(standing_edges(snapshot.edges(), verdicts_of(snapshot), snapshot.sources))
+    def retired_sources() -> frozenset[str]:
+        sources = snapshot.sources.values()
+        return frozenset(one.name for one in sources if one.status and not one.status.startswith("partly"))
 
-    return snapshot.derived("graph", ["edges", "verdicts", "sources"], build)
+    retired = snapshot.derived("retired", ["sources"], retired_sources)
+    version = (snapshot.manifest.state_of("edges"), snapshot.manifest.state_of(VERDICTS), retired)
+    return snapshot.kept(
+        "graph", version, lambda: Graph(standing_edges(snapshot.edges(), verdicts_of(snapshot), retired))
+    )

@@ -1,21 +1,22 @@
 """Which of the stored edges stand. Worked out on reading, so it does not depend on the order of ingest."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
 
-from ingest.store.rows import DOUBT, MUTUAL, TYPES, Edge, Source
+from ingest.store.rows import DOUBT, MUTUAL, TYPES, Edge
 
 MOST_MENTIONS = 12  # inferred `elaborates` edges from one source; past this it is a hub, and its hints are noise
 MOST_AT_ENTRY = 8  # inferred edges of one type at one entry
 MOST_RIVALS = 3  # more wordings than this of one statement are a form's field or a series, not a dispute
 
 
-def standing_edges(stored: Iterable[Edge], verdicts: Mapping[str, str], sources: Mapping[str, Source]) -> list[Edge]:
+def standing_edges(stored: Iterable[Edge], verdicts: Mapping[str, str], retired: Collection[str]) -> list[Edge]:
+    """`retired` are the sources that say of themselves that they are not in force."""
     edges = list(_judged(stored, verdicts))
     supersessions = _widest([edge for edge in edges if edge.type == "supersedes"])
     gone = {edge.to_source for edge in supersessions if edge.scope == "document"}
-    gone |= {name for name, source in sources.items() if source.status and not source.status.startswith("partly")}
+    gone.update(retired)
     sections = {entry_id for edge in supersessions for entry_id in edge.to_ids}
     statements = {(edge.to_id, edge.to_quote) for edge in supersessions}
     replacing = {frozenset((edge.from_source, edge.to_source)) for edge in supersessions if edge.scope == "document"}
@@ -58,14 +59,15 @@ def _judged(stored: Iterable[Edge], verdicts: Mapping[str, str]) -> Iterator[Edg
             alike[identity(edge)].append(edge)
     seen: set[str] = set()
     for _, ways in sorted(alike.items()):
-        best = min(
-            ways,
-            key=lambda e: (e.basis == "inferred", -e.confidence, e.owner != e.from_source, e.id, e.from_id, e.to_id),
-        )
+        best = min(ways, key=_merit) if len(ways) > 1 else ways[0]
         given = {verdicts.get(edge.key) for edge in ways}
         if "rejected" not in given and best.id not in seen:
             seen.add(best.id)
             yield replace(best, basis="confirmed", confidence=1.0) if "confirmed" in given else best
+
+
+def _merit(edge: Edge) -> tuple[object, ...]:
+    return edge.basis == "inferred", -edge.confidence, edge.owner != edge.from_source, edge.id, edge.from_id, edge.to_id
 
 
 def _widest(supersessions: list[Edge]) -> list[Edge]:
@@ -108,10 +110,9 @@ def _without_series(edges: list[Edge]) -> list[Edge]:
 
 def _capped(edges: list[Edge]) -> Iterator[Edge]:
     used: Counter[tuple[str, str]] = Counter()
-    for edge in sorted(edges, key=lambda edge: (-edge.confidence, edge.id)):
+    yield from (edge for edge in edges if edge.basis != "inferred")
+    for edge in sorted((e for e in edges if e.basis == "inferred"), key=lambda edge: (-edge.confidence, edge.id)):
         near = (edge.from_source, MOST_MENTIONS) if edge.type == "elaborates" else (edge.from_id, MOST_AT_ENTRY)
-        if edge.basis != "inferred":
-            yield edge
-        elif used[edge.type, near[0]] < near[1] and used[edge.type, edge.to_id] < MOST_AT_ENTRY:
+        if used[edge.type, near[0]] < near[1] and used[edge.type, edge.to_id] < MOST_AT_ENTRY:
             used.update([(edge.type, near[0]), (edge.type, edge.to_id)])
             yield edge

@@ -71,7 +71,7 @@ def _mend_journal(commit: Commit, rescued: Rescued, mended: Mended) -> None:
 
 def _mend_tables(commit: Commit, files: Files, damaged: set[str], rescued: Rescued, mended: Mended) -> None:
     """Tables that lost rows, or came from another version, may disagree with the others until they are reconciled."""
-    doubtful = set(damaged) if rescued.pieced else set()
+    doubtful = set()
     for name, state in [(name, state) for name, state in commit.manifest.tables.items() if name in damaged]:
         left = Salvage(files, state.folder, state.version)
         commit.drop(name)
@@ -80,12 +80,12 @@ def _mend_tables(commit: Commit, files: Files, damaged: set[str], rescued: Rescu
         mended.done.append(f"Wrote the table {name} anew, with {commit.manifest.rows(name)} of {state.rows} rows.")
         if (left.version, commit.manifest.rows(name)) != (state.version, state.rows):
             doubtful.add(name)
-    if not doubtful:
+    if not (doubtful or rescued.pieced):
         return
     commit.catch_up()
     before = rescued.manifest.counts.sources
     _reconcile(commit)
-    if doubtful.intersection(TEXT_TABLES):
+    if rescued.pieced or doubtful.intersection(TEXT_TABLES):
         commit.catch_up()
         outdate_sources(commit)
         commit.manifest.counts.unread += max(before - commit.manifest.rows("sources"), 0)

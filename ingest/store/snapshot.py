@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
+from operator import attrgetter
 from typing import Any, Protocol, TypeVar
 
 import numpy as np
@@ -107,20 +108,26 @@ class Snapshot:
     @property
     def sources(self) -> dict[str, Source]:
         """In the order of their names."""
-        return self.derived("sources", ["sources"], self._read_sources)[1]
 
-    def _read_sources(self) -> tuple[Any, dict[str, Source]]:
-        """Only the rows that differ from the last version seen are turned into objects."""
-        if not self.manifest.rows("sources"):
-            return None, {}
-        rows = self.arrow("sources")
-        marks = pc.binary_join_element_wise(*(rows[name] for name in ("name", "revision", "stamp", "path")), "\0")
-        old_marks, old = self._store.last("sources") or (None, {})
-        fresh = rows.filter(pc.invert(pc.is_in(marks, old_marks))) if old else rows
-        known = old | {row["name"]: Source(**row) for row in fresh.to_pylist()}
-        if known.keys() != old.keys() or len(known) != len(rows):
-            known = {name: known[name] for name in sorted(rows["name"].to_numpy())}
-        return marks.combine_chunks(), known
+        def by_name() -> dict[str, Source]:
+            sources = self._objects("sources", Source, ["name", "revision", "stamp", "path"])
+            return {source.name: source for source in sorted(sources, key=attrgetter("name"))}
+
+        return self.derived("sources", ["sources"], by_name)
+
+    def _objects(self, table: str, make: Callable[..., T], telling: Sequence[str]) -> list[T]:
+        """An object for each row. Rows whose `telling` columns are as in the last version seen keep theirs."""
+
+        def build() -> dict[str, T]:
+            if not self.manifest.rows(table):
+                return {}
+            rows, old = self.arrow(table), self._store.last(f"objects of {table}") or {}
+            marks = pc.binary_join_element_wise(*(_as_text(rows[name]) for name in telling), "\0").to_numpy()
+            fresh = [at for at, mark in enumerate(marks) if mark not in old]
+            new = dict(zip(marks[fresh], rows.take(pa.array(fresh, pa.int64())).to_pylist(), strict=True))
+            return {mark: make(**new[mark]) if mark in new else old[mark] for mark in marks}
+
+        return list(self.derived(f"objects of {table}", [table], build).values())
 
     def source_of(self, entry_id: str) -> Source | None:
         """Also of an entry that is gone."""
@@ -137,7 +144,11 @@ class Snapshot:
         return self.derived("problems", ["problems"], read)
 
     def edges(self, where: Where | None = None) -> list[Edge]:
-        return [Edge(**row) for row in self.rows("edges", where=where)]
+        if where:
+            return [Edge(**row) for row in self.rows("edges", where=where)]
+        return self._objects(
+            "edges", Edge, ["id", "owner", "finder", "scope", "confidence", "from_id", "to_id", "to_ids"]
+        )
 
     def entries(self, where: Where, tables: Sequence[str] = KEYWORD_TABLES) -> list[Entry]:
         found = [Entry.from_row(row) for table in tables for row in self.rows(table, ENTRY_COLUMNS[table], where)]
@@ -216,6 +227,10 @@ class Snapshot:
             query = query.select(["id", "source", "key", "_distance"])
             rows = (query.where(condition(where)) if where else query).to_list()
         return _best_first([{"score": 1 - row.pop("_distance"), **row} for row in rows])
+
+
+def _as_text(column: Any) -> Any:
+    return pc.binary_join(column, " ") if pa.types.is_list(column.type) else column.cast(pa.string())
 
 
 def _best_first(rows: list[Row]) -> list[Row]:

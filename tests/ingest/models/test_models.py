@@ -1,4 +1,7 @@
+import os
 import shutil
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -74,3 +77,20 @@ def test_a_model_folder_run_by_sentence_transformers_agrees_with_the_converted_o
     )
     stored = folder.container.store.read(lambda snapshot: snapshot.vectors()[1])[0]
     assert 0.97 < stored @ load(SENTENCE_MODEL).embed(["Cats sleep a lot."])[0] < 0.99999
+
+
+@pytest.mark.skipif(os.name != "posix", reason="limits the size of files")
+def test_an_export_that_failed_for_want_of_room_is_named_and_tried_again(tmp_path, monkeypatch):
+    download(SENTENCE_MODEL)
+    monkeypatch.setenv("WIRE_MODEL_CACHE", str(tmp_path))
+    fetch = """
+from ingest.models.cache import SENTENCE_MODEL
+from ingest.stages.run import Run
+(run := Run(None)).fetch(SENTENCE_MODEL)
+print(*run.warnings)
+"""
+    cramped = f"import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (5_000_000,) * 2){fetch}"
+    first, second = (subprocess.check_output([sys.executable, "-c", code], text=True) for code in (cramped, fetch))
+    assert "runs slowly" in first
+    assert "File too large" in first
+    assert (second.strip(), cached(SENTENCE_MODEL)[1].converted) == ("", True)

@@ -78,6 +78,17 @@ def test_a_scanned_page_goes_through_tesseract():
     assert PHRASE in text_of("a.pdf", samples.pdf([f"{PHRASE}."], scanned=[1]))
 
 
+@pytest.mark.skipif(not shutil.which("tesseract"), reason="needs tesseract")
+def test_a_language_that_tesseract_lacks_is_named(folder, monkeypatch):
+    monkeypatch.setenv("WIRE_OCR_LANGUAGES", "klingon")
+    page = [f"{PHRASE}."]
+    report = folder.ingest(
+        {"scan.pdf": samples.pdf(page, scanned=[1]), "half.pdf": samples.pdf(page, page, scanned=[2])}
+    )
+    assert "tesseract lacks the language klingon" in report.failed[0].reason
+    assert "tesseract lacks the language klingon" in report.warnings[0].reason
+
+
 def test_damaged_files_fail_clearly_or_go_in_and_never_stop_the_rest(folder):
     draw = random.Random(7)
     for name, (data, _) in SAMPLES.items():

@@ -1,6 +1,15 @@
 import os
+import random
 
 import pytest
+
+from ingest.discover.roots import RootOptions, enrol
+from ingest.read.stage import sync_text
+from ingest.relate.declared import stage
+from ingest.relate.declared.stage import declare_pending
+from ingest.stages.report import IngestReport
+from ingest.stages.run import Run
+from tests.support import Folder
 
 OLD = "# 7. Queue in Redis\n\n## Status\n\nAccepted\n\n## Decision\n\nJobs wait in Redis."
 POLICY = (
@@ -177,3 +186,47 @@ def test_editions_go_by_their_stated_dates_and_never_by_file_times(folder):
     assert folder.relate({"one.md": edition.format("", 400), "two.md": edition.format("", 30)}) == [
         ("contradicts", "statement", "one.md", "two.md")
     ]
+
+
+def test_edges_kept_up_change_by_change_equal_those_of_a_clean_ingest(folder, tmp_path):
+    draw = random.Random(5)
+    titles = [*["Travel Policy"] * 3, "Gatehouse Rota", "ADR 1: Queues", "ADR 2: Caches", "Leave Guide"]
+    names = ["a.md", "b.md", "0001-queues.md", "0002-caches.md", "sub/a.md", "sub/0001-other.md", "sub/c.md"]
+    remarks = [
+        "See [more]({name}).",
+        "This document supersedes {name}.",
+        "This policy replaces the travel policy.",
+        "Ask about the {title} first.",
+        "Supersedes ADR 1.",
+        "See [[c]].",
+    ]
+
+    def page():
+        body = " ".join(draw.sample(remarks, 2)).format(name=draw.choice(names), title=draw.choice(titles))
+        return f"---\ndate: {draw.randrange(2020, 2025)}-01-01\n---\n# {draw.choice(titles)}\n\n{body} Guests sign the book at the door."
+
+    def declared(one):
+        run = Run(one.container.store)
+        with run.store.commit() as commit:
+            enrol(commit.manifest, [one.path], RootOptions())
+        sync_text(run, run.store.manifest().roots, IngestReport(), True)
+        declare_pending(run)
+        return sorted(map(repr, run.store.read(lambda snapshot: snapshot.edges())))
+
+    finders = set()
+    for turn in range(20):
+        (folder.path / draw.choice(names)).unlink(missing_ok=True)
+        folder.write({name: page() for name in draw.sample(names, draw.randrange(3))})
+        assert declared(folder) == declared(Folder(tmp_path, container=f"clean{turn}"))
+        finders.update(folder.container.store.read(lambda snapshot: snapshot.column("edges", "finder")))
+    assert finders == {"reference", "mention", "edition"}
+
+
+def test_an_edit_resolves_only_the_sources_that_it_bears_on(folder, monkeypatch):
+    folder.relate({f"{n}.md": f"# Page {n}\n\nSee [the next]({n + 1}.md)." for n in range(30)})
+    resolved, real = [], stage.resolve
+    monkeypatch.setattr(
+        stage, "resolve", lambda found, origin, *rest: (resolved.append(origin.name), real(found, origin, *rest))[1]
+    )
+    edges = folder.relate({"7.md": "# Page 7\n\nChanged. See [the next](8.md)."})
+    assert (sorted(resolved), len(edges)) == (["docs/6.md", "docs/7.md"], 29)

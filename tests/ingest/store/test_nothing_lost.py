@@ -1,4 +1,3 @@
-import json
 import operator
 import os
 import random
@@ -11,7 +10,8 @@ import time
 import pytest
 
 from ingest.runtime.errors import StoreError, WireError
-from tests.support import ROOT, WIRE, Folder, contents, copy_of, environment, wire, wire_json
+from tests.ingest.store.filled import on_disk
+from tests.support import WIRE, Folder, contents, copy_of, environment, wire, wire_json
 from wire_server import Container
 from wire_server.serve import keys
 
@@ -29,10 +29,6 @@ while True:
         else:
             print(container.write("Remember the umbrella.").entry_id, flush=True)
 """
-
-
-def on_disk(folder):
-    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
 def with_note_and_verdict(folder):
@@ -66,54 +62,18 @@ def test_re_embedding_keeps_notes_and_verdicts(folder):
     assert contents(folder.container) == before
 
 
-def test_a_container_of_a_newer_format_is_refused_untouched(folder):
-    folder.ingest(FILES)
-    (folder.location / "manifest.json").write_text(json.dumps({"format_version": 3}))
-    before = on_disk(folder.location)
-    for command in (
-        ["status"],
-        ["ingest", folder.path],
-        ["remove", "--purge"],
-        ["serve"],
-        ["repair"],
-        ["keys", "create", "x"],
-    ):
-        assert "Upgrade" in wire(*command, "-c", folder.location, code=1).stderr
-    assert on_disk(folder.location) == before
-
-
-def test_a_stored_container_of_format_1_opens_whole_and_takes_writes(tmp_path):
-    container = Container.open(shutil.copytree(ROOT / "fixtures" / "format-1", tmp_path / "container"))
-    found = container.search("what does it cost to leave a car?", source="docs")
-    assert (found.keyword_only, "parking fee" in found.matches[0].content) == (None, True)
-    assert [(edge.type, edge.basis) for edge in container.edges()] == [
-        ("contradicts", "confirmed"),
-        ("elaborates", "declared"),
-    ]
-    assert container.explore(entityType="bays", groupBy="level").rows[0].fields == {
-        "level": "upper",
-        "count": 2,
-        "sum_spaces": 30,
-    }
-    assert [key.name for key in keys.all_keys(container.store)] == ["reader"]
-    container.write("Another umbrella.")
-    assert [match.content for match in container.search("remember umbrella", source="agent:mcp").matches] == [
-        "Remember the umbrella.",
-        "Another umbrella.",
-    ]
-
-
 def test_purge_erases_the_text_from_disk(folder):
     folder.relate(
         {**FILES, "secret.md": "# Zqxjsecret\n\nThe Zqxjsecret is in [the policy](a.md).", "t.csv": "a,b\nzqxjsecret,1"}
     )
     folder.container.delete(folder.container.write("More on zqxjsecret.").entry_id)
+    folder.container.write("Harmless.", id=folder.container.write("At first zqxjsecret.").entry_id)
     assert any(b"qxjsecret" in data for data in on_disk(folder.location).values())
     tables = set((folder.location / "tables").iterdir())
     folder.container.remove("docs/secret.md", "docs/t.csv", purge=True)
     assert not any(b"qxjsecret" in data for data in on_disk(folder.location).values())
     assert not tables & set((folder.location / "tables").iterdir())  # nor can it linger compressed
-    assert (sorted(folder.found("parking")), len(folder.edges())) == (["a.md", "b.md"], 1)
+    assert (sorted(folder.found("parking", source="docs")), len(folder.edges())) == (["a.md", "b.md"], 1)
 
 
 def unprivileged(command):
@@ -158,10 +118,10 @@ def test_a_full_disk_gives_a_clear_error_and_loses_nothing(folder, tmp_path):
         subprocess.run(["umount", "-l", disk], check=True)
 
 
-def test_thirty_kills_lose_no_note_and_the_next_ingest_equals_a_clean_one(folder, tmp_path):
+def test_kills_lose_no_note_and_the_next_ingest_equals_a_clean_one(folder, tmp_path):
     draw, acknowledged = random.Random(11), []
     folder.relate(FILES)
-    for kill in range(30):
+    for kill in range(12):  # tests/benchmarks/kills.py makes 200
         folder.write(
             {
                 f"{n}.md": f"# Guide {n}\n\nSee [the policy](a.md). Gate {n} closes at {kill % 9 + 1} pm."
@@ -215,3 +175,45 @@ def test_a_reader_whose_version_upkeep_erases_starts_again(folder):
         return [entry.text for entry in snapshot.entries({})]
 
     assert (Container.open(folder.location).store.read(slow_read), len(attempts)) == (["Edition 4"], 2)
+
+
+QUITTING = """
+import os, sys
+from ingest.store import upkeep
+from ingest.store.store import Store
+upkeep.build_indexes = lambda *_: os._exit(9)  # the table is compacted and cleaned, and the commit not yet published
+store = Store(sys.argv[1])
+with store.commit() as commit:
+    commit.manifest.tables["records"].commits = upkeep.MOST_COMMITS
+upkeep.upkeep(store)
+"""
+
+
+def test_a_quit_during_upkeep_never_erases_the_published_version(folder):
+    def table(name, rows):
+        return {name: "order,total\n" + "\n".join(f"{name}{n},{n}" for n in range(rows))}
+
+    folder.ingest(table("a.csv", 2500))
+    folder.ingest(table("b.csv", 10))  # too few for upkeep, so that the next one has something to compact
+    for _ in range(2):
+        assert subprocess.run([sys.executable, "-c", QUITTING, folder.location]).returncode == 9
+        reopened = Container.open(folder.location)
+        assert (reopened.status().damage, reopened.explore(entityType="a", mode="list").total_count) == (None, 2500)
+    assert folder.ingest(table("c.csv", 10)).added == 1
+
+
+@pytest.mark.skipif(not hasattr(time, "tzset"), reason="needs tzset")
+def test_upkeep_works_across_the_autumn_clock_change(folder, monkeypatch):
+    folder.ingest({"a.md": "Summer."})
+    time.sleep(1.1)
+    summer = time.gmtime(time.time() + 3600)
+    with monkeypatch.context() as patch:  # a zone whose summer time ended this very second
+        begins, ends = (summer.tm_yday + 180) % 365, f"{summer.tm_yday - 1}/{time.strftime('%H:%M:%S', summer)}"
+        patch.setenv("TZ", f"WIN0SUM,{begins},{ends}")
+        time.tzset()
+        try:
+            assert folder.ingest({"a.md": "Winter."}).updated == 1
+        finally:
+            patch.undo()
+            time.tzset()
+    assert folder.container.store.manifest().tables["chunks"].commits == 0

@@ -1,10 +1,16 @@
+import os
+import shutil
 import signal
 import subprocess
 import sys
 
 import pytest
 
+from ingest.runtime.engine import LocalEngine
+from ingest.runtime.errors import LostLockError
+from ingest.runtime.processes import POLITE
 from tests.support import WIRE, RawClient, descendants, environment, eventually, wire
+from wire_server.serve.background import ingesting, next_pause
 
 FAST = ("--model", "fast", "--no-graph")
 
@@ -66,3 +72,55 @@ def test_servers_share_one_ingest_and_another_takes_over(folder):
             eventually(lambda: "beta" in other.text("code"))
             folder.write({"a.md": "The code is gamma."})
             eventually(lambda: "gamma" in other.text("code") and leader() in descendants(other.process.pid))
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+def test_a_watcher_reads_at_full_priority_and_only_its_models_give_way(folder):
+    def priority(_):
+        return os.getpriority(os.PRIO_PROCESS, 0)
+
+    folder.write({"a.md": "The code is alpha."})
+    with RawClient("serve", folder.path, "-c", folder.location, *FAST) as client:
+        eventually(lambda: "alpha" in client.text("code"))
+        assert os.getpriority(os.PRIO_PROCESS, descendants(client.process.pid)[0]) == priority(0)
+    reading, embedding = (next(LocalEngine(polite=True).map(priority, [0], uses)) for uses in (False, True))
+    assert (reading, embedding) == (priority(0), min(priority(0) + POLITE, 19))
+
+
+def test_a_container_that_is_deleted_while_served_is_built_again(folder):
+    folder.write({"a.md": "The code is alpha."})
+    with RawClient("serve", folder.path, "-c", folder.location, *FAST) as client:
+        for _ in range(2):
+            eventually(lambda: "alpha" in client.text("code") and not folder.container.status().pending.get("vectors"))
+            folder.location.rename(folder.location.with_name("deleted"))  # all at once, unlike rmtree
+            shutil.rmtree(folder.location.with_name("deleted"))
+        eventually(lambda: "alpha" in client.text("code") and "note" not in client.call("wire_search", query="code"))
+    assert "MiniLM" in folder.container.status().model
+
+
+def test_a_container_that_is_deleted_during_a_commit_leaves_nothing_that_looks_damaged(folder):
+    folder.ingest({"a.md": "The code is alpha."})
+    with pytest.raises(LostLockError, match="deleted"), folder.container.store.commit() as commit:
+        commit.add("related", [{"source": "docs/a.md"}])
+        shutil.move(folder.location / "tables", folder.path.parent / "tables")
+        shutil.rmtree(folder.location)
+        shutil.move(folder.path.parent / "tables", folder.location / "tables")  # as LanceDB does when it writes
+    assert folder.ingest().added == 1
+
+
+def test_an_ingest_that_keeps_crashing_is_restarted_ever_more_slowly(folder, monkeypatch):
+    pauses = []
+
+    def crash(*arguments, **options):
+        return subprocess.Popen([sys.executable, "-c", "raise SystemExit(1)"])
+
+    def recorded(last, lived):
+        pauses.append(next_pause(last * 1000, lived))
+        return pauses[-1] / 1000
+
+    monkeypatch.setattr("wire_server.serve.background.spawn", crash)
+    monkeypatch.setattr("wire_server.serve.background.next_pause", recorded)
+    with ingesting(folder.container, [folder.path], None, True):
+        eventually(lambda: len(pauses) >= 8)
+    assert pauses[:8] == [5, 10, 20, 40, 80, 160, 300, 300]
+    assert next_pause(300, lived=3600) == 5

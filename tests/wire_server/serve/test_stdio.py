@@ -139,3 +139,32 @@ def test_memory_stays_flat_over_a_thousand_searches(folder):
             client.call("wire_search", query=f"text about number {number} " + "word " * (number % 17))
             used.append(memory_mb(client.process.pid))
     assert used[-1] < used[100] + 40
+
+
+SLOW_IMPORT = """
+import sys, time
+def audit(event, arguments):  # holds the thread that is first into LanceDB, so that the others arrive meanwhile
+    if event == "exec" and arguments[0].co_filename.endswith("lancedb/__init__.py"):
+        time.sleep(2)
+sys.addaudithook(audit)
+from wire_server.cli import main
+main()
+"""
+
+
+def test_calls_straight_after_the_handshake_are_all_answered(folder):
+    folder.ingest({"a.md": "The code is alpha."})
+    calls = {
+        "wire_write": {"content": "Hello."},
+        "wire_search": {"query": "code"},
+        "wire_explore": {},
+        "wire_navigate": {"entryId": "docs/a.md"},
+        "wire_delete": {"entryId": folder.container.write("Goodbye.").entry_id},
+    }
+    with RawClient(
+        "serve", "--allow-write", "-c", folder.location, command=[sys.executable, "-P", "-c", SLOW_IMPORT]
+    ) as client:
+        for name, arguments in calls.items():
+            client.send("tools/call", name=name, arguments=arguments)
+        results = [client.receive()["result"] for _ in calls]
+    assert [result["content"] for result in results if result.get("isError")] == []

@@ -113,3 +113,13 @@ def test_one_huge_row_is_shortened_to_fit(folder):
     folder.ingest({"wide.json": json.dumps([{f"field{n}": "long words " * 500 for n in range(300)}])})
     assert "shortened" in call(folder.container, "explore", entityType="wide", mode="list")[0]["note"]
     assert call(folder.container, "explore", entityType="wide")[0]["entityTypes"][0]["count"] == 1
+
+
+def test_an_error_inside_a_search_is_named_and_not_blamed_on_the_storage(handbook, monkeypatch):
+    def fail(*arguments):
+        raise RuntimeError("the model ran out of memory")
+
+    monkeypatch.setattr("wire_server.search.search.rank", fail)
+    with pytest.raises(WireError, match="RuntimeError: the model ran out of memory") as raised:
+        call(handbook, "search", query="leave")
+    assert raised.value.code == "failed"

@@ -1,7 +1,10 @@
+import functools
+
 import pytest
 
 from ingest.runtime.errors import BadRequestError, NotFoundError
 from tests.support import RawClient
+from wire_server import Container
 
 POLICY = "---\ndate: 2024-01-01\n---\n# Policy\n\nThe bicycle allowance is $40 a month.\n\n## Cars\n\nCars get nothing."
 
@@ -86,3 +89,21 @@ def test_a_link_to_a_note_outlives_that_notes_update(folder):
     folder.container.write("Lunch is cancelled.", links={"to": old.entry_id, "type": "supersedes"})
     updated = folder.container.write("Lunch is at noon!", id=old.entry_id)
     assert [(edge.type, edge.to.id) for edge in folder.container.edges()] == [("supersedes", updated.entry_id)]
+
+
+@pytest.mark.parametrize("depth", [101, 240, 5000])
+@pytest.mark.parametrize("field", ["content", "metadata"])
+def test_a_note_nested_too_deeply_is_refused_at_once(folder, field, depth):
+    def nested(levels):
+        return {"content": "Hi.", field: functools.reduce(lambda inner, _: {"a": inner}, range(levels), "bottom")}
+
+    with pytest.raises(BadRequestError, match="more than 100 levels"):
+        folder.container.write(**nested(depth))
+    assert not folder.location.exists()
+
+
+def test_the_deepest_note_that_is_accepted_can_be_exported_and_imported(folder, tmp_path):
+    deep = functools.reduce(lambda inner, _: {"a": inner}, range(100), "bottom")
+    folder.ingest({"policy.md": POLICY})
+    folder.container.write(deep, metadata=deep)
+    assert Container.open(tmp_path / "new").restore(folder.container.export())["notes"] == 1
