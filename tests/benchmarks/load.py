@@ -27,7 +27,6 @@ def main(folder, seconds):
         folder.write(edition(file, 0))
     folder.ingest(graph=True, model="default")
     times, memory = [], []
-    # A process of its own, since the server's would yield to the searches and so hardly run.
     watcher = subprocess.Popen([*WIRE, "ingest", "--watch", "-c", folder.location], stdout=subprocess.DEVNULL)
     with listening("serve", "--http", "-c", folder.location) as server, ThreadPoolExecutor(CLIENTS) as pool:
         eventually(lambda: server.post("/tools/search", json={"query": "warm up"}).is_success)
@@ -61,7 +60,7 @@ def main(folder, seconds):
             memory.append(memory_mb(server.process.pid))
         outcomes = sum((one.result() for one in running), Counter())
     watcher.kill()
-    thirds = [round(median(memory[len(memory) * n // 3 : len(memory) * (n + 1) // 3])) for n in range(3)]
+    minutes = [round(median(memory[start : start + 60])) for start in range(0, len(memory), 60)]
     counts = {name: outcomes[name] for name in ("good", "failed", "mixed")}
     commits = folder.container.store.manifest().serial - first
     report(
@@ -70,10 +69,10 @@ def main(folder, seconds):
         commits=commits,
         p50_ms=1000 * median(times),
         p95_ms=1000 * quantiles(times, n=20)[-1],
-        memory_mb_by_third=thirds,
+        memory_mb_by_minute=minutes,
     )
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        main(Folder(Path(scratch)), int(sys.argv[1]) if sys.argv[1:] else 180)
+        main(Folder(Path(scratch)), int(sys.argv[1]) if sys.argv[1:] else 600)

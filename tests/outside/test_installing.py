@@ -34,7 +34,7 @@ def test_a_wheel_and_a_git_url_both_ingest_and_serve(tmp_path):
         run(wire, "ingest", HANDBOOK / "docs/people", "-c", tmp_path / f"container{number}", cwd="/")
         with RawClient("serve", "-c", tmp_path / f"container{number}", command=[wire], cwd="/") as client:
             assert "seven paid days" in client.text("my grandmother died")
-        assert list((tmp_path / "venv").glob("lib/*/site-packages/wire_server/ui/page/index.html"))
+        assert list((tmp_path / "venv").glob("lib/*/site-packages/wire_server/serve/ui/page/index.html"))
         run(pip, "uninstall", "--yes", "wire-server")
 
 

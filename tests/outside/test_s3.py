@@ -8,6 +8,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from ingest.runtime.errors import BusyError, StoreError
+from tests.ingest.store.filled import fill, state
 from tests.outside.services import Seaweed
 from tests.support import HANDBOOK, WIRE, contents, environment, eventually, listening, wire, wire_json
 from wire_server import Container
@@ -138,3 +139,32 @@ def test_a_store_that_ignores_conditions_is_refused_for_writing(seaweed, monkeyp
         with pytest.raises(StoreError, match="conditional writes"):
             Container.open("s3://wire/x").write("Hi.")
         store.shutdown()
+
+
+def test_notes_and_verdicts_outlive_a_lost_manifest_table_or_segment(seaweed, folder):
+    folder.container = container = Container.open("s3://wire/damaged")
+    before, files = fill(folder), container.store.files
+
+    def a_file_of(table, kind):
+        place = f"tables/{container.store.manifest().tables[table].folder}.lance/{kind}"
+        return f"{place}/{files.names(place)[0]}"
+
+    container.remove(purge=True)
+    harmed = [
+        lambda: "manifest.json",
+        lambda: "keys.json",
+        lambda: f"journal/{container.store.manifest().journal['notes'][0]}",
+        lambda: a_file_of("chunks", "_versions"),
+        lambda: a_file_of("edges", "_versions"),
+        lambda: a_file_of("sources", "_versions"),
+        lambda: a_file_of("sources", "data"),
+    ]
+    for harm in (files.delete, lambda name: files.write(name, b"", files.read(name))):
+        for name in harmed:
+            harm(name())
+            damaged = Container.open(files.uri)
+            assert damaged.status().damage
+            assert damaged.export() == before[0]
+            assert damaged.repair().lost == []
+            assert state(Container.open(files.uri)) == before
+            container.remove(purge=True)  # so that each table has only files that it needs

@@ -203,7 +203,8 @@ def test_edges_kept_up_change_by_change_equal_those_of_a_clean_ingest(folder, tm
 
     def page():
         body = " ".join(draw.sample(remarks, 2)).format(name=draw.choice(names), title=draw.choice(titles))
-        return f"---\ndate: {draw.randrange(2020, 2025)}-01-01\n---\n# {draw.choice(titles)}\n\n{body} Guests sign the book at the door."
+        head = f"---\ndate: {draw.randrange(2020, 2025)}-01-01\n---\n# {draw.choice(titles)}"
+        return f"{head}\n\n{body} Guests sign the book at the door."
 
     def declared(one):
         run = Run(one.container.store)

@@ -10,6 +10,7 @@ import time
 import pytest
 
 from ingest.runtime.errors import StoreError, WireError
+from ingest.store import upkeep
 from tests.ingest.store.filled import on_disk
 from tests.support import WIRE, Folder, contents, copy_of, environment, wire, wire_json
 from wire_server import Container
@@ -212,7 +213,9 @@ def test_upkeep_works_across_the_autumn_clock_change(folder, monkeypatch):
         patch.setenv("TZ", f"WIN0SUM,{begins},{ends}")
         time.tzset()
         try:
-            assert folder.ingest({"a.md": "Winter."}).updated == 1
+            with folder.container.store.commit() as commit:
+                commit.manifest.tables["chunks"].commits = upkeep.MOST_COMMITS
+            upkeep.upkeep(folder.container.store)
         finally:
             patch.undo()
             time.tzset()

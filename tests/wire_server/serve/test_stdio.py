@@ -144,7 +144,7 @@ def test_memory_stays_flat_over_a_thousand_searches(folder):
 SLOW_IMPORT = """
 import sys, time
 def audit(event, arguments):  # holds the thread that is first into LanceDB, so that the others arrive meanwhile
-    if event == "exec" and arguments[0].co_filename.endswith("lancedb/__init__.py"):
+    if event == "exec" and getattr(arguments[0], "co_filename", "").endswith("lancedb/index.py"):
         time.sleep(2)
 sys.addaudithook(audit)
 from wire_server.cli import main
