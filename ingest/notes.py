@@ -23,11 +23,19 @@ from ingest.store.store import Store
 from ingest.text.document import Block, Document
 
 
+class MissingFile(BaseModel):
+    """What a linked file is known by, until it turns up again."""
+
+    name: str
+    digest: str
+    twins: list[str]  # files that had the same bytes all along, and so are not it
+
+
 class NoteLink(BaseModel):
     to: str  # an entry's id
     type: EdgeType
     whole: bool  # it stands for its whole source
-    digest: str | None = Field(None, exclude_if=lambda value: value is None)  # of its file, while that is missing
+    missing: MissingFile | None = Field(None, exclude_if=lambda value: value is None)
 
 
 class Note(BaseModel):

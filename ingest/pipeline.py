@@ -56,6 +56,13 @@ def ingest(run: Run, paths: Sequence[Path], options: Options) -> IngestReport:
         return _configure(manifest, paths, options, model)
 
     configure(store.manifest().model_copy(deep=True), None)  # refuse bad input before anything is made
+    report.warnings += [
+        Remark(
+            source=root.prefix, reason=f"it has moved from {root.path} to {moved[root.prefix]}, and is followed there"
+        )
+        for root in store.manifest().roots
+        if root.prefix in moved
+    ]
     with store.holding("ingest", options.wait, _waiting(run)):
         model = _chosen_model(run, options)
         wanted = store.manifest().model_copy(deep=True)

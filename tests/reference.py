@@ -25,7 +25,8 @@ Every command that uses a container takes `--container` (`-c`, or `WIRE_CONTAINE
 name, which lives in your data folder (`~/.local/share/wire` on Linux). The default is `default`. Commands that print
 data take `--json`. Progress goes to standard error.
 
-Exit codes: 0 done, 1 failed, 2 wrong usage, 3 the ingest finished but some files failed.
+Exit codes: 0 done, 1 failed, 2 wrong usage, 3 an ingest finished but some files failed, or a repair did but something
+is lost.
 """
 
 

@@ -8,7 +8,7 @@ from typing import Literal
 
 from ingest.discover.walk import Found, discover, identity, printable, unreadable, within
 from ingest.read.formats import NOTE_FORMAT, version_for
-from ingest.read.links import follow_moves
+from ingest.read.links import follow_moves, linked_among, note_missing
 from ingest.read.prepare import Job, Prepared, source_for
 from ingest.read.sandbox import dismiss_workers, prepare_apart
 from ingest.read.storing import store_read
@@ -68,6 +68,10 @@ def sync_text(run: Run, roots: Sequence[Root], report: IngestReport, retry_faile
                 outcome.problems.append(settled[file.name])
             else:
                 changed.append((file, root))
+    missing = _gone(run, roots, known, outcome, {file.name for file, _ in changed})
+    if run.store.read(lambda snapshot: linked_among(snapshot, missing)):
+        with run.store.commit() as commit:
+            note_missing(commit, missing)
     behind = {file.name for file, _ in changed if file.name in known and is_behind(known[file.name])}
     if behind:
         run.announce(report, f"reading {len(behind)} files again, with today's readers and chunker")
@@ -77,6 +81,14 @@ def sync_text(run: Run, roots: Sequence[Root], report: IngestReport, retry_faile
     finally:
         dismiss_workers()
     _conclude(run, roots, known, troubles, outcome, report)
+
+
+def _gone(run: Run, roots: Sequence[Root], known: dict[str, Source], outcome: _Outcome, unread: set[str]) -> set[str]:
+    """What lies under a file or folder that failed is kept, as are notes and the sources of other roots."""
+    others = {"", *(root.prefix for root in run.store.manifest().roots)} - {root.prefix for root in roots}
+    failed = [problem.source for problem in outcome.problems if problem.kind == "failed"]
+    absent = [name for name in known.keys() - outcome.present - unread if known[name].root not in others]
+    return {name for name in absent if not any(within(name, kept) for kept in failed)}
 
 
 def is_behind(source: Source) -> bool:
@@ -180,8 +192,7 @@ def _conclude(
     others = {root.prefix for root in manifest.roots} - synced
     failed = [problem.source for problem in outcome.problems if problem.kind == "failed"]
     outcome.present.update(source.name for source in outcome.restamped)
-    absent = [name for name in known.keys() - outcome.present if known[name].root not in ("", *others)]
-    gone = {name for name in absent if not any(within(name, kept) for kept in failed)}
+    gone = _gone(run, roots, known, outcome, set())
     outdated = [problem for problem in troubles if problem.root not in others]
     renewed = {r.prefix: identity(Path(r.path)) for r in roots if r.prefix not in failed and Path(r.path).is_dir()}
     renewed = {r.prefix: renewed[r.prefix] for r in roots if renewed.get(r.prefix, r.identity) != r.identity}

@@ -28,7 +28,7 @@ class Commit:
     def __init__(self, store: Tables, manifest: Manifest, check: Check) -> None:
         self.before = Snapshot(store, manifest)
         self.manifest: Manifest = manifest.model_copy(deep=True)
-        self.check = check
+        self.check, self.serial = check, manifest.serial + 1
         self._store, self._published = store, manifest
         self._open: dict[str, Any] = {}
         self._segments: dict[str, Segment] = {}
@@ -129,7 +129,7 @@ class Commit:
                 items = applied({} if segment.whole else self.before.journal(kind), [segment])
                 segment, earlier = Segment(True, items), []
             self.check()
-            name = write_segment(self._store.files, kind, self.manifest.serial + 1, segment)
+            name = write_segment(self._store.files, kind, self.serial, segment)
             self.manifest.journal[kind] = [*earlier, name]
 
     def _count_sources(self) -> None:

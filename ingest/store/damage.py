@@ -10,7 +10,8 @@ from ingest.store.files import Files, copy_of
 from ingest.store.journal import intact, places_of
 from ingest.store.keys import FILE, all_keys, copy_is_damaged
 from ingest.store.lance import connect
-from ingest.store.manifest import MANIFEST, Manifest, TableState, parse_manifest
+from ingest.store.manifest import MANIFEST, STALE, Manifest, TableState, is_stale, parse_manifest
+from ingest.store.schema import validate
 from ingest.store.store import Store
 
 READ_WHOLE = 2000  # rows; of a larger table, a quick check reads one column of each file
@@ -34,11 +35,14 @@ def damage_in(store: Store, thorough: bool) -> list[Damage]:
     manifest = copy = copied_manifest(files)
     try:
         manifest = store.manifest()
+        if is_stale(manifest, copy):
+            manifest = copy
+            raise DamagedError(files.uri, STALE)
     except DamagedError as error:
         found.append(Damage(MANIFEST, error.finding))
     if manifest and manifest.serial:
         if manifest.format_version > 1 and not copy:
-            found.append(Damage(MANIFEST, f"its {copy_of(MANIFEST)} is missing or unreadable"))
+            found.append(Damage(copy_of(MANIFEST), f"its {copy_of(MANIFEST)} is missing or unreadable"))
         found += [*_in_journal(files, manifest), *_in_tables(files, manifest, thorough)]
     try:
         all_keys(store)
@@ -65,12 +69,12 @@ def _in_tables(files: Files, manifest: Manifest, thorough: bool) -> Iterator[Dam
     for name, state in manifest.tables.items():
         try:
             with explained(files.uri, name):
-                _exercise(database, state, thorough)
+                _exercise(database, name, state, thorough)
         except DamagedError as error:
             yield Damage(name, error.finding)
 
 
-def _exercise(database: Any, state: TableState, thorough: bool) -> None:
+def _exercise(database: Any, name: str, state: TableState, thorough: bool) -> None:
     """Open every file that a search, a write or upkeep will need."""
     table = database.open_table(state.folder, version=state.version)
     table.list_versions()
@@ -78,7 +82,7 @@ def _exercise(database: Any, state: TableState, thorough: bool) -> None:
     query = query if thorough or state.rows <= READ_WHOLE else query.select(table.schema.names[:1])
     rows = 0
     for batch in query.to_batches():
-        batch.validate(full=True)
+        validate(name, batch)
         rows += len(batch)
     if rows != state.rows:
         raise ValueError(f"it holds {rows} rows, not {state.rows}")

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from ingest.runtime.errors import DamagedError
 from ingest.runtime.ids import digest
 from ingest.store.files import Files, copy_of
+from ingest.store.rows import stored_json
 
 Items = dict[str, Any]  # among changes, None deletes a key
 
@@ -77,7 +78,7 @@ def erase_segments(files: Files, names: Iterable[str]) -> None:
 def held_in_tables(kind: str, rows_of: Callable[[str], list[dict[str, Any]]]) -> Items:
     """Format 1 had no journal. Its notes lay in the rows of their sources, and its verdicts in a table."""
     if kind == NOTES:
-        return {row["name"]: json.loads(row["details"])["note"] for row in rows_of("sources") if not row["root"]}
+        return {row["name"]: stored_json(row["details"])["note"] for row in rows_of("sources") if not row["root"]}
     if kind == VERDICTS:
         return {row["key"]: {"verdict": row["verdict"], "at": row["at"]} for row in rows_of("verdicts")}
     return {}

@@ -7,10 +7,12 @@ from pydantic import BaseModel, Field
 
 from ingest.models.cache import ALIASES, ModelName
 from ingest.runtime.errors import StoreError
+from ingest.runtime.ids import digest
 from ingest.runtime.versions import STAGES
 
 FORMAT_VERSION = 2
 MANIFEST = "manifest.json"
+STALE = f"its {MANIFEST} is older than the rest"
 
 
 class Reading(BaseModel, frozen=True):
@@ -90,8 +92,13 @@ class Manifest(BaseModel):
         return {stage: amount for stage, amount in work.items() if amount > 0}
 
 
+def encode_manifest(manifest: Manifest) -> bytes:
+    fields = manifest.model_dump(mode="json")
+    return json.dumps({**fields, "checksum": digest(json.dumps(fields))}, indent=1).encode()
+
+
 def parse_manifest(data: bytes, uri: str) -> Manifest | None:
-    """None for anything but a whole manifest. No part may be left to its default, which would be to forget it."""
+    """None for anything but a whole manifest: a part that is left to its default would be forgotten."""
     try:
         given = json.loads(data)
         if given["format_version"] > FORMAT_VERSION:
@@ -100,7 +107,15 @@ def parse_manifest(data: bytes, uri: str) -> Manifest | None:
                 f"{FORMAT_VERSION} that this version of wire reads. It was left untouched. Upgrade wire-server."
             )
         if given["format_version"] == 1:
-            given |= {"journal": {}, "sweep": False, "versions": dict.fromkeys(STAGES, 1)}
-        return Manifest.model_validate(given) if given.keys() >= Manifest.model_fields.keys() else None
+            whole = given.keys() >= {"serial", "roots", "counts", "tables"} and "checksum" not in given
+            given["versions"] = dict.fromkeys(STAGES, 1)
+        else:
+            whole = given.pop("checksum") == digest(json.dumps(given))
+        return Manifest.model_validate(given) if whole else None
     except (ValueError, KeyError, TypeError):
         return None
+
+
+def is_stale(manifest: Manifest, copy: Manifest | None) -> bool:
+    """A crash leaves the copy one commit ahead at most. More means that an old manifest was put back."""
+    return copy is not None and copy.serial > manifest.serial + 1

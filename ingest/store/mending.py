@@ -64,8 +64,8 @@ def _mend_journal(commit: Commit, rescued: Rescued, mended: Mended) -> None:
     for kind, items in rescued.journal.items():
         commit.record_whole(kind, items)
     leave_format_1(commit)
-    kept = ", ".join(f"{len(items)} {kind}" for kind, items in rescued.journal.items())
-    mended.done.append(f"Kept what people made, and wrote it anew: {kept}.")
+    kept = ", ".join(f"{kind}: {len(items)}" for kind, items in rescued.journal.items())
+    mended.done.append(f"Wrote the journal and the manifest anew ({kept}).")
     mended.lost += rescued.losses
 
 
@@ -77,7 +77,7 @@ def _mend_tables(commit: Commit, files: Files, damaged: set[str], rescued: Rescu
         commit.drop(name)
         if left.rows:
             commit.create(name, pa.RecordBatchReader.from_batches(left.table.schema, left.batches()))
-        mended.done.append(f"Wrote the table {name} anew, with {commit.manifest.rows(name)} of {state.rows} rows.")
+        mended.done.append(f"Wrote the table {name} anew, with {commit.manifest.rows(name)} rows; it had {state.rows}.")
         if (left.version, commit.manifest.rows(name)) != (state.version, state.rows):
             doubtful.add(name)
     if not (doubtful or rescued.pieced):

@@ -20,7 +20,7 @@ from ingest.store.journal import (
     read_segment,
     stored_segments,
 )
-from ingest.store.manifest import Manifest, Root, TableState
+from ingest.store.manifest import Manifest, Root, TableState, is_stale
 from ingest.store.rows import Row
 from ingest.store.salvage import Salvage
 from ingest.store.store import READ_ATTEMPTS, TABLE_FOLDER, Store
@@ -49,7 +49,9 @@ def rescue(store: Store) -> Rescued:
 def _rescue(store: Store) -> Rescued:
     files = store.files
     try:
-        rescued = Rescued(store.manifest())
+        published = store.manifest()
+        copy = copied_manifest(files)
+        rescued = Rescued(copy if copy and is_stale(published, copy) else published)
     except DamagedError:
         copy = copied_manifest(files)
         rescued = Rescued(copy) if copy else _pieced_together(files)
@@ -59,9 +61,9 @@ def _rescue(store: Store) -> Rescued:
         items, whole = _from_journal(files, manifest.journal.get(kind, []))
         rescued.strained |= not whole
         if kind not in manifest.journal and in_tables:
-            items = _from_tables(files, rescued, kind)
+            items = _from_tables(files, rescued, kind, {})
         elif not whole and kind == NOTES:  # their sources' rows are a third copy
-            items |= _from_tables(files, rescued, kind)
+            items = _from_tables(files, rescued, kind, items)
         elif not whole:
             rescued.losses.append(f"Some {kind} are lost: both copies of a part of the journal are unreadable.")
         rescued.journal[kind] = items
@@ -76,32 +78,34 @@ def _from_journal(files: Files, names: list[str]) -> tuple[Items, bool]:
     return applied({}, segments), len(segments) == len(names)
 
 
-def _rows(files: Files, manifest: Manifest, table: str) -> list[Row]:
+def _rows(files: Files, manifest: Manifest, table: str) -> tuple[list[Row], bool]:
+    """Those that can be read, and whether they are all that the manifest names."""
     if not (state := manifest.tables.get(table)):
-        return []
-    return [row for batch in Salvage(files, state.folder, state.version).batches() for row in batch.to_pylist()]
+        return [], True
+    left = Salvage(files, state.folder, state.version)
+    rows = [row for batch in left.batches() for row in batch.to_pylist()]
+    return rows, (left.version, len(rows)) == (state.version, state.rows)
 
 
-def _from_tables(files: Files, rescued: Rescued, kind: str) -> Items:
-    manifest, table = rescued.manifest, "sources" if kind == NOTES else kind
-    rows = _rows(files, manifest, table)
+def _from_tables(files: Files, rescued: Rescued, kind: str, partial: Items) -> Items:
+    """`partial` is what is left of them in the journal."""
+    manifest = rescued.manifest
+    rows, whole = _rows(files, manifest, "sources" if kind == NOTES else kind)
     items = held_in_tables(kind, lambda _: rows)
-    if len(rows) < manifest.rows(table) and kind == NOTES:
-        texts = _notes_in_chunks(files, manifest, {row["name"] for row in rows})
+    if whole and not (rescued.pieced and kind == NOTES and "sources" not in manifest.tables):
+        return items
+    items = partial | items
+    rescued.losses.append(f"The table that held the {kind} is damaged: some may be lost, or back in an earlier state.")
+    if kind == NOTES and (texts := _notes_in_chunks(files, manifest, {*items, *(row["name"] for row in rows)})):
         items |= {name: {"name": name, "content": text, "written_at": now()} for name, text in texts.items()}
-        rescued.losses.append(
-            f"Notes may be lost with the table of sources. The text of {len(texts)} was found elsewhere, "
-            "without their tags, metadata and links."
-        )
-    elif len(rows) < manifest.rows(table):
-        rescued.losses.append(f"{manifest.rows(table) - len(rows)} {kind} are lost with their table.")
+        rescued.losses.append(f"Notes found as text alone, without their tags, metadata and links: {len(texts)}.")
     return items
 
 
 def _notes_in_chunks(files: Files, manifest: Manifest, known: set[str]) -> dict[str, str]:
     folders = {root.prefix for root in manifest.roots}
     texts = defaultdict(list)
-    for row in sorted(_rows(files, manifest, "chunks"), key=lambda row: row["index"]):
+    for row in sorted(_rows(files, manifest, "chunks")[0], key=lambda row: row["index"]):
         name = row["source"]
         if name not in known and name.partition("/")[0] not in folders and _NOTE_NAME.fullmatch(name):
             texts[name].append(row["text"])
@@ -116,13 +120,14 @@ def _pieced_together(files: Files) -> Rescued:
         manifest.serial = max(manifest.serial, int(found["serial"]))
     if settings := _from_journal(files, manifest.journal.get(SETTINGS, []))[0]:
         return Rescued(Manifest.model_validate({**manifest.model_dump(), **settings}), pieced=True)
-    manifest.roots = _roots_of(_rows(files, manifest, "sources"), _rows(files, manifest, "problems"))
+    manifest.roots = _roots_of(_rows(files, manifest, "sources")[0], _rows(files, manifest, "problems")[0])
     manifest.tables.pop("vectors", None)  # nothing says which model made them
     loss = (
-        "The settings are lost. The folders, their tags and what was left out of them were worked out from the "
-        "sources; give --description, --model, --exclude, --date-order and --decimal again."
+        f"The settings are lost. Folders worked out from the sources: {len(manifest.roots)}. Ingest any others, and "
+        "give --description, --model, --exclude, --date-order and --decimal again."
     )
-    return Rescued(manifest, pieced=True, losses=[loss])
+    no_verdicts = VERDICTS not in manifest.tables and VERDICTS not in manifest.journal
+    return Rescued(manifest, pieced=True, losses=[loss] + ["Verdicts, if any were given, are lost."] * no_verdicts)
 
 
 def _latest_tables(files: Files) -> dict[str, TableState]:

@@ -4,6 +4,8 @@ import json
 from dataclasses import dataclass, field, fields
 from typing import Any, Literal, NamedTuple, Self
 
+from ingest.runtime.errors import StoreError
+
 Row = dict[str, Any]
 EdgeType = Literal["supersedes", "contradicts", "corroborates", "elaborates"]
 Scope = Literal["document", "section", "statement"]
@@ -16,6 +18,13 @@ DOUBT = "doubt"  # the finder of an edge that stands only once it is confirmed
 OUTDATED = "/outdated"  # the owner of an inferred edge that a newer finder has yet to find again; no source's name
 SUMMARY_LENGTH = 36  # every match pays for it
 SENTENCE, TABLE_ROW, VERBATIM, HEADING = range(4)  # the kinds of span
+
+
+def stored_json(text: str) -> Any:
+    try:
+        return json.loads(text)
+    except ValueError:
+        raise StoreError("A row of the container is damaged. Run `wire repair`, which keeps its notes.") from None
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,7 +61,7 @@ class Entry:
     def from_row(cls, row: Row) -> Self:
         flat = row.get("spans") or []
         spans = [Span(*flat[at : at + 3]) for at in range(0, len(flat), 3)]
-        return cls(**{**row, "place": json.loads(row["place"]), "spans": spans})
+        return cls(**{**row, "place": stored_json(row["place"]), "spans": spans})
 
     @property
     def body(self) -> str:
@@ -119,15 +128,15 @@ class Source(Flat):
 
     @property
     def fields(self) -> dict[str, Any]:
-        return dict(json.loads(self.details).get("fields", {}))
+        return dict(stored_json(self.details).get("fields", {}))
 
     @property
     def tables(self) -> list[Row]:
-        return list(json.loads(self.details).get("tables", [])) if self.records else []
+        return list(stored_json(self.details).get("tables", [])) if self.records else []
 
     @property
     def note(self) -> Row | None:
-        return None if self.root else dict(json.loads(self.details)["note"])
+        return None if self.root else dict(stored_json(self.details)["note"])
 
     @property
     def label(self) -> str:

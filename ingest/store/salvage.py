@@ -10,6 +10,7 @@ from ingest.runtime.errors import DamagedError, StoreError
 from ingest.store.failures import explained
 from ingest.store.files import Files
 from ingest.store.lance import connect
+from ingest.store.schema import validate
 
 PAGE = 4096  # rows
 FINEST = 1024  # a page that fails is halved until it is this small a part of the table
@@ -55,7 +56,7 @@ class Salvage:
     def _page(self, offsets: range) -> list[pa.RecordBatch]:
         with suppress(DamagedError), explained(self._files.uri, self._folder):
             rows = self.table.take_offsets(list(offsets)).to_arrow()
-            rows.validate(full=True)
+            validate(self._folder.partition("-")[0], rows)
             return list(rows.select(self.table.schema.names).to_batches())
         if len(offsets) <= max(self.rows // FINEST, 1):
             return []

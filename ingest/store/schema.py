@@ -1,5 +1,7 @@
 """The tables of format 2."""
 
+import json
+
 import pyarrow as pa
 
 TEXT, TEXTS, WHOLE = pa.string(), pa.list_(pa.string()), pa.int32()
@@ -42,12 +44,27 @@ SCHEMAS = {
     }.items()
 }
 KEYWORD_TABLES = ("chunks", "records")
+JSON_COLUMNS = {
+    "sources": "details",
+    "chunks": "place",
+    "records": "place",
+    "declared": "references",
+    "judgments": "finding",
+}
 SPARE = {"vectors": "spare_vectors", "sentences": "spare_sentences"}  # whose text a repair lost, until it is read again
 ID_INDEXED = ("chunks", "records", "sentences", "vectors")
 ENTRY_COLUMNS = {
     table: [name for name in SCHEMAS[table].names if name not in ("keywords", "terms", "values")]
     for table in KEYWORD_TABLES
 }
+
+
+def validate(table: str, rows: pa.Table | pa.RecordBatch) -> None:
+    """Raises for rows that cannot be what was written. LanceDB's files have no checksums."""
+    rows.validate(full=True)
+    if (column := JSON_COLUMNS.get(table)) in rows.schema.names:
+        for text in filter(None, rows[column].to_pylist()):
+            json.loads(text)
 
 
 def schema_of(table: str, rows: list[dict[str, object]]) -> pa.Schema:

@@ -13,7 +13,7 @@ from ingest.runtime.errors import DamagedError, StoreError, WireError
 from ingest.store import journal
 from ingest.store.files import COPIES, Check, Stored, Waiting, copy_of
 from ingest.store.location import files_at
-from ingest.store.manifest import MANIFEST, Manifest, parse_manifest
+from ingest.store.manifest import MANIFEST, STALE, Manifest, encode_manifest, is_stale, parse_manifest
 
 if TYPE_CHECKING:
     from ingest.store.commit import Commit
@@ -133,8 +133,10 @@ class Store:
         self.claim()
         with self.locked() as check:
             stored, before = self._published()
-            stored = stored or self.files.write(MANIFEST, _encoded(before), None)
+            stored = stored or self.files.write(MANIFEST, encode_manifest(before), None)
             commit, copy = Commit(self, before, check), self.files.read(copy_of(MANIFEST))
+            if copy and copy.data != stored.data and is_stale(before, parse_manifest(copy.data, self.files.uri)):
+                raise DamagedError(self.files.uri, STALE)
             try:
                 migrate(commit)
                 yield commit
@@ -167,10 +169,10 @@ class Store:
 
     def publish(self, commit: "Commit", stored: Stored | None, copy: Stored | None) -> None:
         """The copy goes first, so that it is never behind, and a failure to write it publishes nothing."""
-        commit.manifest.serial += 1
+        commit.manifest.serial = commit.serial
         commit.check()
-        self.files.write(copy_of(MANIFEST), _encoded(commit.manifest), copy)
-        self.files.write(MANIFEST, _encoded(commit.manifest), stored)
+        self.files.write(copy_of(MANIFEST), encode_manifest(commit.manifest), copy)
+        self.files.write(MANIFEST, encode_manifest(commit.manifest), stored)
 
     def _clear_if_deleted(self, before: Manifest) -> None:
         """LanceDB makes its folders again as it writes. Those of a container deleted meanwhile would look damaged."""
@@ -178,7 +180,3 @@ class Store:
             # With a journal, nothing that a person made is in the tables alone.
             if before.format_version > 1 and {MANIFEST, COPIES, journal.FOLDER}.isdisjoint(self.files.names("")):
                 self.files.remove("tables")
-
-
-def _encoded(manifest: Manifest) -> bytes:
-    return manifest.model_dump_json(indent=1).encode()

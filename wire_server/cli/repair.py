@@ -1,5 +1,7 @@
 """`wire repair`."""
 
+from typer import Exit
+
 from wire_server.cli.common import AsJson, Location, open_container, print_json, progress_display, say
 from wire_server.cli.ingest import show_report
 
@@ -12,10 +14,11 @@ def repair(container: Location = "default", as_json: AsJson = False) -> None:
     if as_json:
         print_json(report.model_dump())
     elif not report.found:
-        say("The container is whole. Nothing was changed.")
+        say("No damage was found, and nothing was changed. If results still look wrong: wire ingest --rebuild")
     else:
         for label, lines in {"Found": report.found, "Done": report.done, "LOST": report.lost}.items():
             for line in lines:
                 say(f"{label}: {line}")
         if report.ingest:
             show_report(report.ingest.model_copy(update={"skipped": []}), as_json)
+    raise Exit(3 if report.lost else 0)

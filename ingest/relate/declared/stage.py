@@ -23,7 +23,7 @@ from ingest.runtime.ids import digest, prefix_of
 from ingest.stages.mishaps import Mishaps
 from ingest.stages.run import Run
 from ingest.store.commit import Commit
-from ingest.store.rows import Edge, Entry, Row, Source
+from ingest.store.rows import Edge, Entry, Row, Source, stored_json
 from ingest.store.snapshot import Snapshot
 from ingest.store.upkeep import upkeep
 
@@ -109,7 +109,7 @@ class _Resolver:
         """Whether its edges were found again, as they are if anything that it refers to has changed."""
         chunks = self._chunks(source)
         references = (
-            [Reference(**one) for one in json.loads(row["references"])]
+            [Reference(**one) for one in stored_json(row["references"])]
             if row["references"]
             else references_in(source, chunks)
         )

@@ -21,7 +21,7 @@ from ingest.runtime.ids import digest
 from ingest.stages.mishaps import Mishaps
 from ingest.stages.run import Run
 from ingest.store.commit import Commit
-from ingest.store.rows import DOUBT, OUTDATED, Edge, Entry, Source
+from ingest.store.rows import DOUBT, OUTDATED, Edge, Entry, Source, stored_json
 from ingest.store.snapshot import Snapshot
 from ingest.store.upkeep import upkeep
 
@@ -124,7 +124,7 @@ def _relate(run: Run, sources: list[Source], mishaps: Mishaps) -> None:
             [pair for part in parts for pair in part.pairs], [edge for part in parts for edge in part.edges]
         )
         cached = snapshot.rows("judgments", ["key", "finding"], {"key": set(map(_key, found.pairs))})
-        return found, {row["key"]: Finding(*json.loads(row["finding"])) for row in cached}, snapshot.sources
+        return found, {row["key"]: Finding(*stored_json(row["finding"])) for row in cached}, snapshot.sources
 
     found, findings, seen = run.store.read(gather)
     fresh = {key: pair for pair in found.pairs if (key := _key(pair)) not in findings}

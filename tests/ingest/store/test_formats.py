@@ -114,11 +114,11 @@ def test_a_format_1_container_without_its_manifest_keeps_its_notes_and_verdicts(
     assert_whole(container)
 
 
-def test_a_format_1_container_without_its_table_of_sources_keeps_its_notes_text(tmp_path):
+@pytest.mark.parametrize("harmed", [["tables/sources-*/data/*"], ["tables/sources-*/_versions/*", "manifest.json"]])
+def test_a_format_1_container_without_its_table_of_sources_keeps_its_notes_text(tmp_path, harmed):
     container = stored("format-1", tmp_path)
-    for file in (tmp_path / "container" / "tables").glob("sources-*/data/*"):
+    for file in (file for pattern in harmed for file in (tmp_path / "container").glob(pattern)):
         file.write_bytes(b"")
-    [loss] = container.repair().lost
-    assert "without their tags, metadata and links" in loss
+    assert "without their tags, metadata and links: 3" in container.repair().lost[-1]
     assert container.search("barrier").matches[0].content == "finding: The barrier is mended\nfloor: 2"
     assert len(json.loads(container.export())["verdicts"]) == 2

@@ -63,12 +63,47 @@ def test_without_its_manifest_a_container_is_refused_until_it_is_repaired(origin
     assert state(container) == before
 
 
-def test_a_manifest_that_lacks_a_part_is_damaged(copy):
-    container, location, _ = copy
-    manifest = json.loads((location / "manifest.json").read_text())
-    del manifest["journal"]
-    (location / "manifest.json").write_text(json.dumps(manifest))
+@pytest.mark.parametrize(
+    ("right", "wrong"), [('"notes"', '"nodes"'), ('"verdicts-0', '"verdicts-1'), ('n": 2', 'n": 1')]
+)
+def test_one_wrong_letter_in_the_manifest_is_noticed_and_costs_nothing(copy, right, wrong):
+    container, location, before = copy
+    (location / "manifest.json").write_text((location / "manifest.json").read_text().replace(right, wrong, 1))
     assert container.status().damage == ["its manifest.json is unreadable"]
+    container.repair()
+    assert state(container) == before
+
+
+def test_an_old_manifest_that_a_sync_tool_put_back_loses_no_later_note(copy):
+    container, location, _ = copy
+    old = (location / "manifest.json").read_bytes()
+    container.write("A later note.")
+    later = state(container)
+    (location / "manifest.json").write_bytes(old)
+    with pytest.raises(DamagedError, match="older than the rest"):
+        container.write("Not now.")
+    container.repair()
+    assert state(container) == later
+
+
+def test_garbage_inside_a_row_is_named_and_repaired(copy):
+    container, location, before = copy
+    with container.store.commit() as commit:
+        commit.update("sources", {"root": [""]}, {"details": "{\0\0"})
+    container = Container.open(location)
+    with pytest.raises(StoreError, match="wire repair"):
+        container.explore()
+    assert "table sources" in container.status().damage[0]
+    container.repair()
+    assert state(container) == before
+
+
+def test_a_deleted_note_stays_deleted_when_both_copies_of_that_segment_are_lost(copy):
+    container, location, before = copy
+    for segment in location.rglob(container.store.manifest().journal["notes"][-1]):
+        segment.unlink()
+    assert container.repair().lost == []
+    assert state(container) == before
 
 
 @pytest.mark.parametrize("gone", [["manifest.json", "copies"], ["tables"], ["manifest.json", "copies", "tables"]])
@@ -122,7 +157,10 @@ def test_what_is_lost_for_good_is_said_and_the_rest_is_kept(copy, tmp_path):
         (location / name).write_text("")
     (tmp_path / "earlier.json").write_text(before[0])
     assert "left alone" in wire("export", tmp_path / "earlier.json", "-c", location, code=1).stderr
-    assert [loss.split(" are lost")[0] for loss in container.repair().lost] == ["Some verdicts", "The keys"]
+    assert [loss.split(" are lost")[0] for loss in wire_json("repair", "-c", location, code=3)["lost"]] == [
+        "Some verdicts",
+        "The keys",
+    ]
     saved = json.loads(container.export())
     assert list(saved["verdicts"].values()) == ["rejected"]
     assert saved["notes"] == json.loads(before[0])["notes"]
