@@ -6,12 +6,12 @@ from typing import Any
 
 from pydantic import BaseModel, Field
 
+from ingest.read.changes import store_read
 from ingest.read.formats import NOTE_FORMAT, markdown, version_for
 from ingest.read.formats.encoding import normalised
 from ingest.read.formats.structured import outline
 from ingest.read.prepare import Job, Prepared, prepare_document, source_for
 from ingest.read.stage import is_behind
-from ingest.read.storing import store_read
 from ingest.runtime.errors import BadRequestError, described
 from ingest.runtime.ids import digest
 from ingest.store.commit import Commit

@@ -14,15 +14,15 @@ from ingest.notes import note_names, sync_notes
 from ingest.read.stage import sync_text
 from ingest.relate.declared.stage import declare_pending
 from ingest.runtime.errors import BadRequestError, DamagedError, ModelError
-from ingest.stages.mishaps import warnings_of
 from ingest.stages.report import IngestReport, Remark
+from ingest.stages.rule_failures import warnings_of
 from ingest.stages.run import Run
 from ingest.stages.upgrades import end_upgrades, start_upgrades
 from ingest.store.commit import Commit
 from ingest.store.files import Waiting
 from ingest.store.keys import copy_keys
 from ingest.store.manifest import Manifest, Root
-from ingest.store.mending import mend
+from ingest.store.recovery import mend
 from ingest.store.schema import SPARE
 from ingest.store.snapshot import Snapshot
 from ingest.store.sources import outdate_sources

@@ -10,7 +10,7 @@ from ingest.runtime.errors import DamagedError, NotFoundError
 from ingest.stages.report import RepairReport
 from ingest.stages.run import Run
 from ingest.store.keys import rescued_keys
-from ingest.store.mending import mend
+from ingest.store.recovery import mend
 
 
 def repair(run: Run) -> RepairReport:

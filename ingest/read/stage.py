@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Literal
 
 from ingest.discover.walk import Found, discover, identity, printable, unreadable, within
+from ingest.read.changes import store_read
 from ingest.read.formats import NOTE_FORMAT, version_for
 from ingest.read.links import follow_moves, linked_among, note_missing
 from ingest.read.prepare import Job, Prepared, source_for
 from ingest.read.sandbox import dismiss_workers, prepare_apart
-from ingest.read.storing import store_read
 from ingest.runtime.engine import weighed
 from ingest.runtime.errors import UnreadableError, WireError, described
 from ingest.runtime.ids import digest

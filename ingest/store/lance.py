@@ -20,7 +20,7 @@ from ingest.store.files import Files
 __all__ = ["FTS", "BTree", "IvfSq", "MatchQuery", "Where", "condition", "connect", "impossible"]
 
 Where = Mapping[str, Collection[str] | Collection[int]]  # every column holds one of its values
-INDEX_CACHE_BYTES, METADATA_CACHE_BYTES = 256 << 20, 16 << 20  # the defaults let a server grow by gigabytes
+INDEX_CACHE_BYTES, METADATA_CACHE_BYTES = 256 << 20, 4 << 20  # each commit adds to them, and the defaults are gigabytes
 
 
 def connect(files: Files) -> Any:

@@ -75,13 +75,11 @@ def files(work):
         median(timed(lambda c=command: wire(c, "-c", folder.location)) for _ in range(5))
         for command in ("ingest", "status")
     )
-    folder.write({"0/0.md": text.format(0, 1000, 1)})
     report(
         "files",
         files=size,
         unchanged_s=unchanged,
         status_s=status,
-        one_edit_s=timed(lambda: wire("ingest", "-c", folder.location)),
     )
 
 

@@ -1,9 +1,9 @@
 """A container's status: what it holds, what is pending, and whether it is damaged."""
 
+from ingest.api.health import WORK, find_damage, is_behind, stages_behind, warnings_of
 from ingest.api.reading import Snapshot, graph_of
 from ingest.api.runtime import DamagedError
 from ingest.api.store import Manifest, Store
-from ingest.api.upkeep import WORK, find_damage, is_behind, stages_behind, warnings_of
 from wire_server.tools.results import FileProblem, Status
 
 REMEDY = "Run `wire repair`, which keeps the notes and verdicts."

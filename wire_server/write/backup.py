@@ -5,9 +5,9 @@ from typing import Literal
 
 from pydantic import BaseModel, Field, ValidationError
 
+from ingest.api.health import NOTES, VERDICTS, rescue
 from ingest.api.runtime import NotFoundError, WireError, first_line
 from ingest.api.store import Key, ModelName, Root, Store, editing_keys, rescued_keys
-from ingest.api.upkeep import NOTES, VERDICTS, rescue
 from ingest.api.writing import Note, put_notes, put_verdicts, verdicts_of
 
 

@@ -7,20 +7,20 @@ pending. Those are then resolved a slice at a time.
 import functools
 import json
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from dataclasses import asdict, dataclass, field
 
-from ingest.relate.declared.declarations import Resolved, declared_edges, resolve
+from ingest.relate.declared.declarations import resolve
 from ingest.relate.declared.directory import Directory
-from ingest.relate.declared.editions import edition_edge, lineage_of, predecessors
+from ingest.relate.declared.editions import lineage_of, predecessors
+from ingest.relate.declared.finders import FINDERS, Subject
 from ingest.relate.declared.index import Index, hashed
 from ingest.relate.declared.mentions import Titles
 from ingest.relate.declared.references import Reference, references_in
-from ingest.relate.declared.register import Registration, names_of, registration
-from ingest.relate.edges import End, make_edge
+from ingest.relate.declared.registration import Registration, names_of, registration
 from ingest.runtime.engine import InterruptedIngestError, weighed
 from ingest.runtime.ids import digest, prefix_of
-from ingest.stages.mishaps import Mishaps
+from ingest.stages.rule_failures import RuleFailures
 from ingest.stages.run import Run
 from ingest.store.commit import Commit
 from ingest.store.rows import Edge, Entry, Row, Source, stored_json
@@ -37,15 +37,15 @@ class _Resolution:
     rows: list[Row] = field(default_factory=list)
     redone: list[str] = field(default_factory=list)
     edges: list[Edge] = field(default_factory=list)
-    mishaps: Mishaps = field(default_factory=lambda: Mishaps("declared"))
+    failures: RuleFailures = field(default_factory=lambda: RuleFailures("declared"))
 
     def store(self, commit: Commit) -> None:
         commit.delete("declared", {"source": [row["source"] for row in self.rows]})
         commit.add("declared", self.rows)
         commit.delete("edges", {"owner": self.redone})
         commit.add("edges", [edge.row() for edge in self.edges])
-        commit.delete("warnings", {"source": self.redone, "stage": [self.mishaps.stage]})
-        self.mishaps.store(commit)
+        commit.delete("warnings", {"source": self.redone, "stage": [self.failures.stage]})
+        self.failures.store(commit)
         if not self.left:
             commit.manifest.resolved = commit.manifest.counts.revision
 
@@ -92,37 +92,37 @@ class _Resolver:
     def resolution(self, left: int) -> _Resolution:
         done = _Resolution(left)
         for row in self._snapshot.rows("declared", where={"source": [source.name for source in self._sources]}):
-            source, changed = self._snapshot.sources[row["source"]], True
-            edges: list[Edge] = []  # those found before a rule fails are kept
+            source = self._snapshot.sources[row["source"]]
             self._index.asked = set()
-            names_of(source, done.mishaps)
-            with done.mishaps.guarding(source.name):
-                changed = self._resolve(source, row, edges)
-            ends = {hashed(("end", name)) for edge in edges for name in (edge.from_source, edge.to_source)}
-            asked = self._index.asked.union(ends if changed else row["asked"])
-            done.rows.append({**row, "asked": sorted(asked), "pending": False})
-            done.redone += [source.name] * changed
-            done.edges += edges
+            names_of(source, done.failures)
+            subject, references = self._subject(source, row["references"], done.failures)
+            signature = self._signature(subject)
+            if signature == row["resolved"]:  # nothing that it refers to has changed, so its edges stand
+                self._index.asked.update(row["asked"])
+            else:
+                done.redone.append(source.name)
+                done.edges += self._edges(subject, done.failures)
+            asked = sorted(self._index.asked)
+            done.rows.append({**row, "references": references, "resolved": signature, "asked": asked, "pending": False})
         return done
 
-    def _resolve(self, source: Source, row: Row, edges: list[Edge]) -> bool:
-        """Whether its edges were found again, as they are if anything that it refers to has changed."""
-        chunks = self._chunks(source)
-        references = (
-            [Reference(**one) for one in stored_json(row["references"])]
-            if row["references"]
-            else references_in(source, chunks)
-        )
-        resolved, earlier = list(resolve(references, source, self._directory)), self._earlier(source)
-        signature = self._signature(source, resolved, earlier)
-        if signature == row["resolved"]:
-            return False
-        row["references"], row["resolved"] = json.dumps([asdict(one) for one in references]), signature
-        edges += _note_links(self._snapshot, source, chunks)
-        edges += (edge for one in resolved for edge in declared_edges(one, source, self._chunks))
-        edges += filter(None, (edition_edge(source, old, chunks, self._chunks(old)) for old in earlier))
-        edges += (edge for entry in chunks for edge in self._titles.edges(source, entry))
-        return True
+    def _subject(self, source: Source, stored: str, failures: RuleFailures) -> tuple[Subject, str]:
+        """With its references as they are stored."""
+        resolved, earlier = [], []
+        with failures.guarding(source.name):
+            stored = stored or json.dumps([asdict(one) for one in references_in(source, self._chunks(source))])
+            resolved = list(resolve([Reference(**one) for one in stored_json(stored)], source, self._directory))
+        with failures.guarding(source.name):
+            earlier = self._earlier(source)
+        return Subject(self._snapshot, source, resolved, earlier, self._titles, self._chunks), stored
+
+    def _edges(self, subject: Subject, failures: RuleFailures) -> list[Edge]:
+        edges: list[Edge] = []
+        for finder in FINDERS:
+            with failures.guarding(subject.source.name):
+                edges += finder(subject)
+        self._index.asked.update(hashed(("end", name)) for edge in edges for name in (edge.from_source, edge.to_source))
+        return edges
 
     def _chunks(self, source: Source) -> list[Entry]:
         return self._own_chunks.get(source.name) or self._other_chunks(source.name)
@@ -133,28 +133,8 @@ class _Resolver:
         self._index.asked.add(hashed(lineage))
         return self._lineages(lineage).get(source.name, [])
 
-    def _signature(self, source: Source, resolved: list[Resolved], earlier: list[Source]) -> str:
-        named = [s for one in resolved for s in (one.actor, one.target.source)]
-        links = (source.note or {}).get("links", [])
+    def _signature(self, subject: Subject) -> str:
+        named = [source for one in subject.references for source in (one.actor, one.target.source)]
+        links = (subject.source.note or {}).get("links", [])
         linked = [target for link in links for target in self._index.find("id", prefix_of(link["to"]))]
-        return digest(*(one.revision for one in (source, *named, *earlier, *linked)))
-
-
-def _note_links(snapshot: Snapshot, note: Source, chunks: list[Entry]) -> Iterator[Edge]:
-    """A link to an entry is about that passage, and lasts as long as it does. A link to a source is about all of it."""
-    for link in (note.note or {}).get("links", []):
-        target = snapshot.source_of(link["to"])
-        entry = snapshot.by_id([target.first_id if link["whole"] else link["to"]]) if target else {}
-        for other in entry.values():
-            quote = target.title if target and target.titled and link["whole"] else other.body
-            start, end = End(note.first_id, note.name, chunks[0].body), End(other.id, other.source, quote)
-            retired = link["type"] == "supersedes"
-            yield make_edge(
-                link["type"],
-                start,
-                end,
-                finder="link",
-                basis="declared",
-                scope="document" if retired and link["whole"] else "statement",
-                owner=note.name,
-            )
+        return digest(*(one.revision for one in (subject.source, *named, *subject.earlier_editions, *linked)))

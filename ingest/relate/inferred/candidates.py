@@ -11,7 +11,7 @@ from ingest.relate.genres import is_report
 from ingest.relate.inferred.claims import Claim, claim_of
 from ingest.relate.inferred.elaborations import NAMED_COSINE, detail_edges, topics_of
 from ingest.relate.inferred.pairs import LEAST_COSINE, Pair, pair_of
-from ingest.stages.mishaps import Mishaps
+from ingest.stages.rule_failures import RuleFailures
 from ingest.store.rows import Edge, Entry
 from ingest.store.snapshot import Snapshot
 from ingest.text.keywords import stems
@@ -30,22 +30,22 @@ class Candidates:
 
 
 class _Passage:
-    def __init__(self, snapshot: Snapshot, entry: Entry, vectors: Floats, mishaps: Mishaps) -> None:
+    def __init__(self, snapshot: Snapshot, entry: Entry, vectors: Floats, failures: RuleFailures) -> None:
         """What fails on its own text is put down to its source, and not to those that it is compared with."""
         self.entry, self.vectors, self.source = entry, vectors, snapshot.sources[entry.source]
-        self._mishaps = mishaps
+        self._failures = failures
         self._claims: dict[int, Claim | None] = {}
 
     def claim(self, number: int) -> Claim | None:
         if number not in self._claims:
             self._claims[number] = None
-            with self._mishaps.guarding(self.source.name):
+            with self._failures.guarding(self.source.name):
                 self._claims[number] = claim_of(self.source, self.entry, self.entry.statements[number])
         return self._claims[number]
 
     @functools.cached_property
     def topics(self) -> list[set[str]]:
-        with self._mishaps.guarding(self.source.name):
+        with self._failures.guarding(self.source.name):
             return [] if is_report(self.source.title) else topics_of(self.entry)
         return []
 
@@ -58,7 +58,7 @@ class _Passage:
         return stems(self.entry.body)
 
 
-def candidates_for(snapshot: Snapshot, ids: Sequence[str], mishaps: Mishaps) -> Candidates:
+def candidates_for(snapshot: Snapshot, ids: Sequence[str], failures: RuleFailures) -> Candidates:
     rows, targets = snapshot.vectors({"id": ids})
     if not len(targets):
         return Candidates()
@@ -73,12 +73,12 @@ def candidates_for(snapshot: Snapshot, ids: Sequence[str], mishaps: Mishaps) -> 
     }
     entries = snapshot.entries({"id": {*near, *(other for others in near.values() for other in others)}}, ["chunks"])
     vectors = snapshot.sentence_vectors(entries)
-    passages = {e.id: _Passage(snapshot, e, vectors[e.id], mishaps) for e in entries if e.id in vectors}
+    passages = {e.id: _Passage(snapshot, e, vectors[e.id], failures) for e in entries if e.id in vectors}
     found = Candidates()
     for entry_id, others in near.items():
         if entry_id in passages and (neighbours := [passages[other] for other in others if other in passages]):
             passage = passages[entry_id]
-            with mishaps.guarding(passage.source.name):
+            with failures.guarding(passage.source.name):
                 found.pairs += _pairs(passage, neighbours)
                 for neighbour in neighbours:
                     found.edges += [*_details(passage, neighbour), *_details(neighbour, passage)]

@@ -18,7 +18,7 @@ from ingest.relate.inferred.pairs import Finding, Inference, Pair, compare, noti
 from ingest.runtime.engine import InterruptedIngestError, batched, weighed
 from ingest.runtime.errors import WireError, described
 from ingest.runtime.ids import digest
-from ingest.stages.mishaps import Mishaps
+from ingest.stages.rule_failures import RuleFailures
 from ingest.stages.run import Run
 from ingest.store.commit import Commit
 from ingest.store.rows import DOUBT, OUTDATED, Edge, Entry, Source, stored_json
@@ -40,7 +40,7 @@ def infer_pending(run: Run, only: Collection[str] | None = None) -> None:
     sources = run.store.read(unrelated)
     total = sum(source.chunks for source in sources)
     # All sentences first, so that each source meets all the others, however often the run is stopped.
-    done, unsplit = 0, Mishaps(STAGE)
+    done, unsplit = 0, RuleFailures(STAGE)
     for some in weighed(sources, lambda source: source.chunks, run.engine.slice):
         entries = run.store.read(functools.partial(_without_sentences, some, unsplit))
         done += sum(source.chunks for source in some) - len(entries)
@@ -53,20 +53,20 @@ def infer_pending(run: Run, only: Collection[str] | None = None) -> None:
     done = 0
     for some in weighed(sources, lambda source: source.chunks, run.engine.slice // 4):
         run.progress("Relating", done, total)
-        mishaps = Mishaps(STAGE)
-        mishaps.reasons = {s.name: unsplit.reasons[s.name] for s in some if s.name in unsplit.reasons}
-        _relate(run, some, mishaps)
+        failures = RuleFailures(STAGE)
+        failures.reasons = {s.name: unsplit.reasons[s.name] for s in some if s.name in unsplit.reasons}
+        _relate(run, some, failures)
         done += sum(source.chunks for source in some)
         if run.interrupted():
             raise InterruptedIngestError
 
 
-def _without_sentences(sources: Sequence[Source], mishaps: Mishaps, snapshot: Snapshot) -> list[Entry]:
+def _without_sentences(sources: Sequence[Source], failures: RuleFailures, snapshot: Snapshot) -> list[Entry]:
     where = {"source": [source.name for source in sources]}
     held = set(snapshot.column("sentences", "id", where))
     wanted = []
     for entry in snapshot.entries(where, ["chunks"]):
-        with mishaps.guarding(entry.source):  # here, where it is known whose text fails
+        with failures.guarding(entry.source):  # here, where it is known whose text fails
             if entry.id not in held and _statements(entry):
                 wanted.append(entry)
     return wanted
@@ -114,12 +114,12 @@ def _key(pair: Pair) -> str:
     )
 
 
-def _relate(run: Run, sources: list[Source], mishaps: Mishaps) -> None:
+def _relate(run: Run, sources: list[Source], failures: RuleFailures) -> None:
     """If newer changes interrupt it, the comparisons made so far are kept for the next time."""
 
     def gather(snapshot: Snapshot) -> tuple[Candidates, dict[str, Finding], dict[str, Source]]:
         ids = sorted(snapshot.column("chunks", "id", {"source": [source.name for source in sources]}))
-        parts = [candidates_for(snapshot, some, mishaps) for some in batched(ids, CHUNKS_AT_ONCE)]
+        parts = [candidates_for(snapshot, some, failures) for some in batched(ids, CHUNKS_AT_ONCE)]
         found = Candidates(
             [pair for part in parts for pair in part.pairs], [edge for part in parts for edge in part.edges]
         )
@@ -133,11 +133,11 @@ def _relate(run: Run, sources: list[Source], mishaps: Mishaps) -> None:
     own = {source.name for source in sources}
     for pair in found.pairs:
         blamed = pair.a.end.source if pair.a.end.source in own else pair.b.end.source
-        with mishaps.guarding(blamed):
+        with failures.guarding(blamed):
             if (key := _key(pair)) in findings:
                 found.edges += _edge(pair, findings[key])
             elif key in answers:
-                mishaps.note(blamed, str(answers[key]))
+                failures.note(blamed, str(answers[key]))
     with run.store.commit() as commit:
         # The lock was not held while the models ran. What has changed since is pending again, and will be met then.
         def stand(*names: str, as_in: Mapping[str, Source] = seen) -> bool:
@@ -155,7 +155,7 @@ def _relate(run: Run, sources: list[Source], mishaps: Mishaps) -> None:
             names = {s.name for s in sources if stand(s.name) and stand(s.name, as_in={s.name: s})}
             names -= set(commit.before.column("related", "source", {"source": names}))
             commit.add("related", [{"source": name} for name in sorted(names)])
-            mishaps.store(commit)
+            failures.store(commit)
     upkeep(run.store)
     if len(answers) < len(fresh):
         raise InterruptedIngestError

@@ -1,4 +1,4 @@
-"""A small container with one of everything that people make, and what must be the same after any mishap."""
+"""A small container with one of everything that people make, and what must be the same after any harm."""
 
 import os
 import shutil

@@ -10,7 +10,7 @@ from ingest.store.snapshot import Snapshot
 log = logging.getLogger(__name__)
 
 
-class Mishaps:
+class RuleFailures:
     def __init__(self, stage: str) -> None:
         self.stage = stage
         self.reasons: dict[str, str] = {}
@@ -30,7 +30,7 @@ class Mishaps:
 
 @dataclass(frozen=True)
 class _Guard:
-    mishaps: Mishaps
+    failures: RuleFailures
     source: str
 
     def __enter__(self) -> None:
@@ -41,7 +41,7 @@ class _Guard:
         if not isinstance(error, Exception) or isinstance(error, WireError):
             return False
         log.debug("a rule failed on %s", self.source, exc_info=error)
-        self.mishaps.note(self.source, described(error))
+        self.failures.note(self.source, described(error))
         return True
 
 

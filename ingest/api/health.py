@@ -1,7 +1,7 @@
 """A container's health: what is damaged, what can be saved of it, and what newer code would do again."""
 
 from ingest.read.stage import is_behind
-from ingest.stages.mishaps import warnings_of
+from ingest.stages.rule_failures import warnings_of
 from ingest.stages.upgrades import WORK, stages_behind
 from ingest.store.damage import find_damage
 from ingest.store.journal import NOTES, VERDICTS

@@ -8,7 +8,7 @@ from ingest.relate.declared.editions import lineage_of
 from ingest.relate.declared.index import Index, Name, askers, hashed
 from ingest.relate.declared.mentions import MOST_NAMESAKES, mention_names, name_of
 from ingest.runtime.ids import prefix_of
-from ingest.stages.mishaps import Mishaps
+from ingest.stages.rule_failures import RuleFailures
 from ingest.store.commit import Commit
 from ingest.store.rows import Row, Source
 from ingest.store.snapshot import Snapshot
@@ -19,9 +19,9 @@ MOST_LOOKUPS = 200  # with more new titles than this, scanning all the text is q
 MOST_MENTIONS = 1000
 
 
-def names_of(source: Source, mishaps: Mishaps) -> list[int]:
+def names_of(source: Source, failures: RuleFailures) -> list[int]:
     names: set[Name] = {("id", prefix_of(source.first_id))}
-    with mishaps.guarding(source.name):
+    with failures.guarding(source.name):
         names.update(filter(None, [*directory_names(source), *mention_names(source), lineage_of(source)]))
     return sorted(map(hashed, names))
 
@@ -49,7 +49,7 @@ def registration(snapshot: Snapshot) -> Registration | None:
     if not touched:
         return None
     blank = {"references": "", "resolved": "", "asked": [], "pending": True}
-    unheard = Mishaps("declared")  # finding their edges meets the same ones, and reports them
+    unheard = RuleFailures("declared")  # finding their edges meets the same ones, and reports them
     names = {source.name: names_of(source, unheard) for source in changed}
     rows = [{"source": s.name, "revision": s.revision, "names": names[s.name], **blank} for s in changed]
     old = {row["source"]: row["names"] for row in snapshot.rows("declared", ["source", "names"], {"source": touched})}
