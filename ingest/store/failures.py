@@ -19,7 +19,7 @@ def explained(uri: str, table: str = "") -> Iterator[None]:
     """For calls to the disk, or to LanceDB about a `table`, and nothing else: other errors have other causes."""
     try:
         yield
-    except (WireError, MemoryError, KeyboardInterrupt, SystemExit, GeneratorExit):
+    except (WireError, MemoryError, UnicodeEncodeError, KeyboardInterrupt, SystemExit, GeneratorExit):
         raise
     except BaseException as error:  # a panic in Rust is no Exception
         log.debug("store failure", exc_info=True)

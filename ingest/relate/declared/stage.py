@@ -63,7 +63,8 @@ def declare_pending(run: Run, only: Collection[str] | None = None) -> None:
             if step := step if commit.before.manifest.serial == serial else _step(commit.before, only):
                 step.store(commit)
         upkeep(run.store)
-        if run.interrupted():
+        # Only a backlog gives way. Otherwise a file that never rests would keep the later stages from their turn.
+        if isinstance(step, _Resolution) and step.left and run.interrupted():
             raise InterruptedIngestError
 
 
