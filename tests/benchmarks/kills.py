@@ -13,6 +13,8 @@ import time
 from collections import Counter
 from pathlib import Path
 
+from ingest.models.cache import SENTENCE_MODEL
+from ingest.models.load import load
 from ingest.store import upkeep
 from ingest.store.verdicts import verdicts_of
 from tests.benchmarks.common import WORDS, report
@@ -21,7 +23,7 @@ from tests.support import ROOT, Folder, contents
 from wire_server import Container
 
 TABLES, ROWS, PAGES = 8, 10_000, 200
-SECONDS = {"ingest": 4.0, "upkeep": 2.5, "writes": 1.5, "repair": 3.0}  # in which the kill falls
+SECONDS = {"ingest": 6.0, "upkeep": 2.5, "writes": 1.5, "repair": 3.0}  # in which the kill falls
 
 
 def table(number, draw):
@@ -70,11 +72,21 @@ WORK = {"ingest": ingest, "upkeep": tidy, "writes": write, "repair": harm_and_re
 
 
 def work_for_ever(base, kind, seed):
-    folder, draw = Folder(Path(base)), random.Random(seed)
-    folder.container.search("warm up")
+    """It loads all that it needs beforehand, so that the kill falls in the work itself."""
+    if kind != "upkeep":
+        load(SENTENCE_MODEL).embed(["warm up"])
     print("ready", flush=True)
+    input()
+    folder, draw = Folder(Path(base)), random.Random(seed)
     while True:
         WORK[kind](folder, draw)
+        print(json.dumps([f"finished_{kind}", None]), flush=True)
+
+
+def start_worker(base, kill):
+    kind = list(WORK)[kill % len(WORK)]
+    command = [sys.executable, "-m", "tests.benchmarks.kills", "work", base, kind, str(kill)]
+    return kind, subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, cwd=ROOT)
 
 
 def main(base, kills):
@@ -82,16 +94,20 @@ def main(base, kills):
     for number in range(PAGES):
         folder.write(page(number, draw) | (table(number, draw) if number < TABLES else {}))
     folder.relate()
-    acknowledged, tally = set(), Counter()
+    acknowledged, tally, coming = set(), Counter(), start_worker(base, 0)
     for kill in range(kills):
-        kind = list(WORK)[kill % len(WORK)]
-        command = [sys.executable, "-m", "tests.benchmarks.kills", "work", base, kind, str(kill)]
-        worker = subprocess.Popen(command, stdout=subprocess.PIPE, text=True, cwd=ROOT)
+        kind, worker = coming
         assert worker.stdout.readline() == "ready\n"
+        coming = start_worker(base, kill + 1) if kill + 1 < kills else None
+        print("go", file=worker.stdin, flush=True)
+        lines = [worker.stdout.readline() for _ in range(4 * (kind == "writes"))]  # the first two notes load the models
         time.sleep(draw.uniform(0, SECONDS[kind]))
         assert worker.poll() is None, "the worker failed by itself"
         worker.kill()
-        acknowledged.update(tuple(json.loads(line)) for line in worker.communicate()[0].splitlines())
+        said = [tuple(json.loads(line)) for line in [*lines, *worker.stdout]]
+        worker.communicate()
+        acknowledged.update(one for one in said if one[0] in ("note", "verdict"))
+        tally.update(name for name, _ in said)
 
         container = Container.open(folder.location)
         saved = json.loads(container.export())
@@ -104,14 +120,14 @@ def main(base, kills):
         if kind == "repair":
             folder.relate()
         assert container.search("dock").matches and container.search("T3-17").matches
-        tally[kind] += 1
+    assert tally["note"] and tally["verdict"], "nothing was acknowledged, so nothing was checked"
     folder.relate()
     clean = Folder(base, container="clean")
     clean.container.restore(folder.container.export())
     clean.relate()
     assert contents(folder.container)[0] == contents(clean.container)[0]
     same_edges = contents(folder.container)[1] == contents(clean.container)[1]
-    report("kills", kills=kills, **tally, **Counter(f"{kind}s" for kind, _ in acknowledged), same_edges=same_edges)
+    report("kills", kills=kills, **tally, same_edges=same_edges)
 
 
 if __name__ == "__main__":

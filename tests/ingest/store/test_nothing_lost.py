@@ -138,9 +138,12 @@ def test_kills_lose_no_note_and_the_next_ingest_equals_a_clean_one(folder, tmp_p
             env=environment(),
         )
         assert worker.stdout.readline() == "ready\n"
+        if steps == ["write"]:  # however busy the machine, some notes are acknowledged
+            acknowledged += worker.stdout.readline().split()
         time.sleep(draw.uniform(0, 2))
         worker.kill()
-        acknowledged += worker.communicate()[0].split()
+        acknowledged += worker.stdout.read().split()
+        worker.communicate()
         assert folder.container.store.read(operator.methodcaller("by_id", acknowledged)).keys() == set(acknowledged)
         assert folder.found("parking fee", source="docs/a.md") == ["a.md"]
     folder.relate()
