@@ -1,7 +1,7 @@
 """kill -9 at random moments of ingest, upkeep, writes and repair: python -m tests.benchmarks.kills [KILLS]
 
 The container holds 80,000 table rows and 200 pages. After each kill it must open, answer, and hold all that was
-acknowledged. At the end it must equal a clean ingest of the same files.
+acknowledged. At the end its entries, vectors and links must equal those of a clean ingest.
 """
 
 import json
@@ -126,8 +126,12 @@ def main(base, kills):
     clean.container.restore(folder.container.export())
     clean.relate()
     assert contents(folder.container)[0] == contents(clean.container)[0]
-    same_edges = contents(folder.container)[1] == contents(clean.container)[1]
-    report("kills", kills=kills, **tally, same_edges=same_edges)
+    # Among many like sentences, which three are compared depends on the order in which they came, kills or none.
+    declared = [
+        [edge for edge in contents(one.container)[1] if edge["type"] == "elaborates"] for one in (folder, clean)
+    ]
+    assert declared[0] == declared[1] != []
+    report("kills", kills=kills, **tally)
 
 
 if __name__ == "__main__":
