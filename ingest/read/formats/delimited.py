@@ -18,7 +18,7 @@ def read(data: bytes) -> Document:
     document = Document()
     text = decode(data, document.warnings)
     text = re.sub(r"\A\s*```\w*(\n.*)\n```\s*\Z", r"\1", text, flags=re.S)  # as copied out of a chat
-    csv.field_size_limit(max(len(text), 1))
+    csv.field_size_limit(max(len(text), csv.field_size_limit()))  # it holds for the whole process
     announced = re.match(r"\"?sep=(.)\"?[;,\t]*\n", text, re.I)  # Excel's own hint
     text = "\n" + text[announced.end() :] if announced else text
     delimiter = announced[1] if announced else max(DELIMITERS, key=lambda candidate: _steadiness(text, candidate))
