@@ -19,7 +19,6 @@ from ingest.stages.rule_failures import warnings_of
 from ingest.stages.run import Run
 from ingest.stages.upgrades import end_upgrades, start_upgrades
 from ingest.store.commit import Commit
-from ingest.store.files import Waiting
 from ingest.store.keys import copy_keys
 from ingest.store.manifest import Manifest, Root
 from ingest.store.recovery import mend
@@ -63,7 +62,7 @@ def ingest(run: Run, paths: Sequence[Path], options: Options) -> IngestReport:
         for root in store.manifest().roots
         if root.prefix in moved
     ]
-    with store.holding("ingest", options.wait, _waiting(run)):
+    with store.holding("ingest", options.wait, run.waiting_for_ingest):
         model = _chosen_model(run, options)
         wanted = store.manifest().model_copy(deep=True)
         prefixes = configure(wanted, model)
@@ -86,15 +85,11 @@ def ingest(run: Run, paths: Sequence[Path], options: Options) -> IngestReport:
     return report
 
 
-def _waiting(run: Run) -> Waiting:
-    return lambda holder: run.progress(f"Waiting for the ingest of {holder}", 0, 0)
-
-
 def _mend_first(run: Run, options: Options) -> None:
     with suppress(DamagedError):
         if not run.store.exists():
             return
-    with run.store.holding("ingest", options.wait, _waiting(run)):
+    with run.store.holding("ingest", options.wait, run.waiting_for_ingest):
         mended = mend(run.store)
     run.warnings.extend([*(f"It was damaged, and is repaired: {finding}." for finding in mended.found), *mended.lost])
 

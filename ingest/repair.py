@@ -19,7 +19,7 @@ def repair(run: Run) -> RepairReport:
     with suppress(DamagedError):
         if not store.exists() and rescued_keys(store) == []:
             raise NotFoundError(f"There is no container at {store.files.uri}. Check --container.")
-    with store.holding("ingest", math.inf, lambda holder: run.progress(f"Waiting for the ingest of {holder}", 0, 0)):
+    with store.holding("ingest", math.inf, run.waiting_for_ingest):
         run.progress("Checking the container", 0, 0)
         mended = mend(store)
         if mended.incomplete:

@@ -19,6 +19,7 @@ from ingest.runtime.ids import digest
 from ingest.stages.report import IngestReport
 from ingest.stages.run import Run
 from ingest.store.manifest import Root
+from ingest.store.rows import Stamp
 from ingest.store.store import Store
 
 POLL_SECONDS = 2.0
@@ -99,7 +100,7 @@ class _Watcher:
         except WireError:
             return None
         listings = [discover(root, self._store.files.uri, version_for) for root in roots]
-        files = [(file.path, file.stamp.partition("|")[0]) for listing in listings for file in listing.files]
+        files = [(file.path, Stamp.of(file.stamp).file) for listing in listings for file in listing.files]
         return hash((*files, *(problem.reason for listing in listings for problem in listing.problems)))
 
     def _poll(self) -> None:

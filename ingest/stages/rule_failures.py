@@ -47,8 +47,6 @@ class _Guard:
 
 def warnings_of(snapshot: Snapshot) -> list[tuple[str, str]]:
     """Each source's name with each of its warnings: its reader's, and those of the later stages."""
-    read = [
-        (source.name, reason) for source in snapshot.sources.values() if source.warnings for reason in source.warnings
-    ]
+    read = [(source.name, reason) for source in snapshot.sources.values() for reason in source.warnings]
     later = {(row["source"], row["reason"]) for row in snapshot.rows("warnings")}
     return sorted([*read, *sorted(later)], key=lambda warning: warning[0])

@@ -19,6 +19,9 @@ class Run:
     interrupted: Callable[[], bool] = lambda: False
     warnings: list[str] = field(default_factory=list)
 
+    def waiting_for_ingest(self, holder: str) -> None:
+        self.progress(f"Waiting for the ingest of {holder}", 0, 0)
+
     def announce(self, report: IngestReport, upgrade: str) -> None:
         report.upgrades.append(upgrade)
         self.progress(f"Bringing the container up to date: {upgrade}. Search goes on meanwhile", 0, 0)

@@ -47,13 +47,11 @@ def rescue(store: Store) -> Rescued:
 
 
 def _rescue(store: Store) -> Rescued:
-    files = store.files
+    files, copy = store.files, copied_manifest(store.files)
     try:
         published = store.manifest()
-        copy = copied_manifest(files)
         rescued = Rescued(copy if copy and is_stale(published, copy) else published)
     except DamagedError:
-        copy = copied_manifest(files)
         rescued = Rescued(copy) if copy else _pieced_together(files)
     manifest = rescued.manifest
     in_tables = rescued.pieced or manifest.format_version == 1

@@ -171,8 +171,9 @@ class Store:
         """The copy goes first, so that it is never behind, and a failure to write it publishes nothing."""
         commit.manifest.serial = commit.serial
         commit.check()
-        self.files.write(copy_of(MANIFEST), encode_manifest(commit.manifest), copy)
-        self.files.write(MANIFEST, encode_manifest(commit.manifest), stored)
+        data = encode_manifest(commit.manifest)
+        self.files.write(copy_of(MANIFEST), data, copy)
+        self.files.write(MANIFEST, data, stored)
 
     def _clear_if_deleted(self, before: Manifest) -> None:
         """LanceDB makes its folders again as it writes. Those of a container deleted meanwhile would look damaged."""
