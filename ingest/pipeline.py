@@ -12,6 +12,7 @@ from ingest.discover.roots import RootOptions, enrol, relocate
 from ingest.models.cache import ALIASES, ModelName, embedder_named
 from ingest.notes import note_names, sync_notes
 from ingest.read.stage import sync_text
+from ingest.relate.audit.rivals import store_rivals
 from ingest.relate.declared.stage import declare_pending
 from ingest.runtime.errors import BadRequestError, DamagedError, ModelError
 from ingest.stages.report import IngestReport, Remark
@@ -19,6 +20,7 @@ from ingest.stages.rule_failures import warnings_of
 from ingest.stages.run import Run
 from ingest.stages.upgrades import end_upgrades, start_upgrades
 from ingest.store.commit import Commit
+from ingest.store.journal import ROUNDS
 from ingest.store.keys import copy_keys
 from ingest.store.manifest import Manifest, Root
 from ingest.store.recovery import mend
@@ -141,6 +143,8 @@ def complete(run: Run, graph: bool, only: Collection[str] | None = None) -> int:
             infer_pending(run, only)
         except ModelError as error:
             run.warnings.append(f"{error} Until an ingest has it, the graph holds only what authors declared.")
+    if only is None and (graph or ROUNDS in run.store.manifest().journal):
+        store_rivals(run)
     return embedded
 
 

@@ -10,6 +10,7 @@ from ingest.runtime.errors import BadRequestError, NotFoundError
 from ingest.stages.run import Run
 from ingest.store import upkeep
 from ingest.store.commit import Commit
+from ingest.store.findings import erase_ended_findings
 from ingest.store.sources import drop_sources
 from ingest.store.store import Store
 
@@ -30,6 +31,8 @@ def remove(store: Store, names: Sequence[str], purge: bool) -> list[str]:
             drop_sources(commit, removed)
         declare_pending(Run(store), None if store.manifest().graph else ())
         if purge:
+            with store.commit() as commit:
+                erase_ended_findings(commit)
             upkeep.purge(store)
         else:
             upkeep.upkeep(store, thorough=True)

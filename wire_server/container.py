@@ -1,6 +1,7 @@
 """The Python API. The MCP tools, the command line and HTTP are thin layers over it."""
 
 import contextlib
+import functools
 import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -13,17 +14,23 @@ from wire_server.render.budget import page
 from wire_server.render.markdown import render_explore, render_navigate, render_search
 from wire_server.search.encoders import Encoders
 from wire_server.tools.arguments import (
+    AuditArguments,
     DeleteArguments,
     ExploreArguments,
     NavigateArguments,
+    ReportArguments,
     SearchArguments,
     WriteArguments,
 )
 from wire_server.tools.results import (
+    AuditResult,
+    AuditRun,
+    AuditState,
     DeleteResult,
     ExploreResult,
     NavigateResult,
     Relationship,
+    ReportResult,
     SearchResult,
     Status,
     WriteResult,
@@ -32,11 +39,13 @@ from wire_server.tools.results import (
 if TYPE_CHECKING:
     from ingest.api.reading import Snapshot
     from ingest.api.runtime import Progress
+    from wire_server.audit.auditor import Auditor
 
 __all__ = ["Container", "WireError"]
 
 R = TypeVar("R", SearchResult, NavigateResult, ExploreResult)
 NOTE_SECONDS = 5  # that a served write waits for the models
+LOCAL = "local"  # the reporter of findings that came with no key
 StrPath = str | os.PathLike[str]
 
 
@@ -125,9 +134,59 @@ class Container:
     def delete(self, entry_id: str) -> DeleteResult:
         return self._delete(DeleteArguments.parse({"entry_id": entry_id}))
 
-    def answer(self, verb: str, arguments: Any) -> Any:
+    def audit(self, **options: Any) -> AuditResult:
+        return self._audit(AuditArguments.parse(options))
+
+    def report(self, findings: Sequence[dict[str, Any]] = (), *, reporter: str = LOCAL, **options: Any) -> ReportResult:
+        return self._auditor.report(ReportArguments.parse({"findings": findings, **options}), reporter)
+
+    def run_audit(
+        self,
+        *,
+        source: str | Sequence[str] | None = None,
+        query: str | None = None,
+        rounds: int | None = None,
+        size: int | None = None,
+        command: str | None = None,
+        progress: "Progress" = lambda stage, done, total: None,
+        tell: Callable[[str], None] = lambda estimate: None,
+    ) -> AuditRun:
+        """Have `command`, or the model in WIRE_LLM_*, read the rounds. `tell` is first given the estimate."""
+        from wire_server.audit.focus import Wish
+        from wire_server.audit.readers import reader_for
+        from wire_server.audit.unattended import run_rounds
+
+        wish = Wish.of(AuditArguments.parse({"source": source, "query": query}), size)
+        return run_rounds(self._auditor, wish, reader_for(command), rounds, progress, tell)
+
+    def estimate_audit(
+        self, *, rounds: int | None = None, size: int | None = None, command: str | None = None, **scope: Any
+    ) -> str:
+        from wire_server.audit.focus import Wish
+        from wire_server.audit.readers import reader_for
+        from wire_server.audit.unattended import estimate
+
+        return estimate(self._auditor, Wish.of(AuditArguments.parse(scope), size), reader_for(command), rounds)
+
+    def audit_state(self) -> AuditState:
+        from wire_server.audit.progress import audit_state
+
+        return self.store.read(audit_state)
+
+    def answer(self, verb: str, arguments: Any, caller: str = LOCAL) -> Any:
         """A tool's result for its parsed arguments."""
-        return getattr(self, f"_{verb}")(arguments)
+        return self._auditor.report(arguments, caller) if verb == "report" else getattr(self, f"_{verb}")(arguments)
+
+    @functools.cached_property
+    def _auditor(self) -> "Auditor":
+        from wire_server.audit.auditor import Auditor
+
+        return Auditor(self.store, self._encoders)
+
+    def _audit(self, arguments: AuditArguments) -> AuditResult:
+        from wire_server.audit.focus import Wish
+
+        return self._auditor.next_round(Wish.of(arguments), arguments.skip, self.ingesting())
 
     def _search(self, arguments: SearchArguments) -> SearchResult:
         self._start_models()
@@ -210,15 +269,18 @@ class Container:
 
         return checked_status(self.store)
 
-    def edges(self, types: Sequence[str] | None = None) -> list[Relationship]:
-        from ingest.api.reading import graph_of
+    def edges(self, types: Sequence[str] | None = None, verdict: str | None = None) -> list[Relationship]:
+        """Those that stand, or those that are `confirmed`, `rejected` or `unsure`."""
         from ingest.api.store import TYPES
         from wire_server.render.provenance import relationship
+        from wire_server.write.verdicts import edges_with
 
         wanted = [kind.lower() for kind in _listed(types) or TYPES]
         if unknown := [kind for kind in wanted if kind not in TYPES]:
             raise BadRequestError(f"There is no edge type {unknown[0]}. Types: {', '.join(TYPES)}.")
-        return self.store.read(lambda s: [relationship(s, edge) for edge in graph_of(s).edges if edge.type in wanted])
+        return self.store.read(
+            lambda s: [relationship(s, edge) for edge in edges_with(s, verdict) if edge.type in wanted]
+        )
 
     def confirm(self, edge_id: str) -> None:
         """Vouch for an edge, or bring back a rejected one. Verdicts last as long as the two statements do."""
@@ -232,7 +294,7 @@ class Container:
         judge_edge(self.store, edge_id, "rejected")
 
     def export(self) -> str:
-        """Notes, verdicts, keys and settings as JSON: all that an ingest cannot make again."""
+        """Notes, verdicts, the audit, keys and settings as JSON: all that an ingest cannot make again."""
         from wire_server.write.backup import export
 
         return export(self.store)

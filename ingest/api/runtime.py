@@ -2,7 +2,9 @@
 
 from ingest.runtime.engine import Progress
 from ingest.runtime.errors import (
+    BadAnswerError,
     BadRequestError,
+    BusyError,
     DamagedError,
     ModelError,
     NotFoundError,
@@ -13,9 +15,12 @@ from ingest.runtime.errors import (
 )
 from ingest.runtime.ids import digest, now
 from ingest.runtime.processes import end_with_parent, spawn
+from ingest.runtime.settings import limit
 
 __all__ = [
+    "BadAnswerError",
     "BadRequestError",
+    "BusyError",
     "DamagedError",
     "ModelError",
     "NotFoundError",
@@ -26,6 +31,7 @@ __all__ = [
     "digest",
     "end_with_parent",
     "first_line",
+    "limit",
     "now",
     "spawn",
 ]

@@ -4,6 +4,7 @@ from ingest.text.dates import first_date, in_utc
 from ingest.text.keywords import fold, is_exact, keywords, query_keywords, stems, title_words
 from ingest.text.markup import plain, shorten
 from ingest.text.values import is_code_name
+from ingest.text.wording import readable
 
 __all__ = [
     "first_date",
@@ -14,6 +15,7 @@ __all__ = [
     "keywords",
     "plain",
     "query_keywords",
+    "readable",
     "shorten",
     "stems",
     "title_words",

@@ -8,7 +8,7 @@ from ingest.runtime.engine import LocalEngine
 from ingest.runtime.ray import ray_engine
 from ingest.stages.run import Run
 from ingest.store.sources import drop_sources
-from ingest.store.verdicts import put_verdicts, verdicts_of
+from ingest.store.verdicts import put_verdicts
 from ingest.watch import follow
 
 __all__ = [
@@ -28,5 +28,4 @@ __all__ = [
     "ray_engine",
     "remove",
     "repair",
-    "verdicts_of",
 ]

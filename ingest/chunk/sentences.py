@@ -13,7 +13,7 @@ from ingest.text.document import Block
 _FRESH_LINE = re.compile(
     r"\n(?=[ \t>]*(?:[-*+•][ \t]|\d{1,3}[.)][ \t]|\||\+[-=]|(?:\*\*)?[A-Z][\w-]*(?: [\w-]+)?:(?:\*\*)?\s|$))", re.M
 )
-_MARKER = re.compile(r"[\s>]*(?:(?:[-*+•]|\d{1,3}[.)])[ \t]+(?:\[[ xX]\][ \t]+)?)?")
+MARKER = re.compile(r"[\s>]*(?:(?:[-*+•]|\d{1,3}[.)])[ \t]+(?:\[[ xX]\][ \t]+)?)?")
 _WRAP = re.compile(r"[\r\n]")
 _ABBREVIATED = re.compile(r".*(?:[ap]\.m\. [A-Z]{2}|\b(?:Dr|Mr|Mrs|Ms|Prof|St|vs)\. ..)")
 PIECE = 20_000  # characters given to the splitter at a time, since its cost grows faster than its input
@@ -35,7 +35,7 @@ def spans_of(block: Block) -> list[Span]:
 
 def sentences(text: str) -> Iterator[tuple[int, int]]:
     for start, end in pairwise([0, *(found.end() for found in _FRESH_LINE.finditer(text)), len(text)]):
-        marker = _MARKER.match(text, start, end)
+        marker = MARKER.match(text, start, end)
         for begin, finish in pairwise([*_starts(text, marker.end() if marker else start, end), end]):
             piece = text[begin:finish]
             if piece.strip():

@@ -87,13 +87,13 @@ def fill(
             yield len(new)
             stop = run.interrupted()
             if stop or batch is batches[-1] or time.monotonic() - last_commit > COMMIT_SECONDS:
-                _store(run, table, column, ready, model)
+                store_values(run, table, column, ready, model)
                 ready, last_commit = [], time.monotonic()
             if stop:
                 raise InterruptedIngestError
 
 
-def _store(run: Run, table: str, column: str, ready: list[tuple[Entry, Any]], model: ModelName | None) -> None:
+def store_values(run: Run, table: str, column: str, ready: list[tuple[Entry, Any]], model: ModelName | None) -> None:
     with run.store.commit() as commit:
         # The lock was not held while the model ran: a note may have been rewritten, or a source removed.
         where = {"id": [entry.id for entry, _ in ready]}

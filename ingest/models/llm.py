@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -9,13 +10,16 @@ from typing import Any, NamedTuple, Self
 
 import httpx2
 
-from ingest.runtime.errors import BadRequestError, ModelError, first_line
+from ingest.runtime.errors import BadAnswerError, BadRequestError, ModelError, first_line
 from ingest.runtime.settings import limit
+from ingest.text.markup import shorten
 
 Message = dict[str, Any]
 ATTEMPTS = 3
 LONGEST_PAUSE = 30.0  # seconds
-MOST_TOKENS = 1024
+MOST_TOKENS = 8192  # of an answer; Anthropic's API demands a limit
+LONGEST_REASON = 300
+KEY_END = 4  # characters
 _TRANSIENT = {408, 409, 429, 500, 502, 503, 504, 529}
 
 
@@ -82,6 +86,7 @@ class Endpoint:
         body = {"messages": [{"role": "system", "content": system}, *messages], **({"tools": cards} if cards else {})}
         answer = self._post("/chat/completions", body, {"Authorization": f"Bearer {self.key}"} if self.key else {})
         message = answer["choices"][0]["message"]
+        _check_ending("refusal" if message.get("refusal") else answer["choices"][0].get("finish_reason"))
         calls = [
             ToolCall(c["id"], c["function"]["name"], _parsed(c["function"]["arguments"]))
             for c in message.get("tool_calls") or []
@@ -97,6 +102,7 @@ class Endpoint:
             **({"tools": cards} if cards else {}),
         }
         answer = self._post("/messages", body, {"x-api-key": self.key, "anthropic-version": "2023-06-01"})
+        _check_ending(answer.get("stop_reason"))
         blocks = answer["content"]
         calls = [
             ToolCall(block["id"], block["name"], block["input"]) for block in blocks if block["type"] == "tool_use"
@@ -119,16 +125,39 @@ class Endpoint:
             else:
                 if response.is_success:
                     return response.json()
-                cause = f"status {response.status_code}"  # its body may repeat the key
+                cause = f"status {response.status_code}{self._reason_in(response)}"
                 if response.status_code not in _TRANSIENT:
                     break
                 asked = response.headers.get("retry-after", "")
                 pause = min(float(asked), LONGEST_PAUSE) if asked.isdecimal() else pause
             time.sleep(pause if attempt < ATTEMPTS else 0)
         raise ModelError(
-            f"The language model {self.model} did not answer ({cause}). "
+            f"The language model {self.model} did not answer ({self._without_key(cause)}). "
             "Check WIRE_LLM_URL, WIRE_LLM_MODEL and WIRE_LLM_KEY."
         )
+
+    def _reason_in(self, response: httpx2.Response) -> str:
+        try:
+            reason = response.json()["error"]["message"]
+        except (ValueError, LookupError, TypeError):
+            reason = response.text
+        text = shorten(" ".join(self._without_key(str(reason)).split()), LONGEST_REASON)
+        return f": {text}" if text else ""
+
+    def _without_key(self, text: str) -> str:
+        """Some services repeat the key, or its two ends, in a refusal."""
+        if len(self.key) <= 2 * KEY_END:  # hardly a secret, and its letters are in ordinary words
+            return re.sub(rf"\b{re.escape(self.key)}\b", "[key]", text) if self.key else text
+        ends = (self.key[:KEY_END], self.key[-KEY_END:])
+        words = text.replace(self.key, "[key]").split(" ")
+        return " ".join("[key]" if "**" in word and any(end in word for end in ends) else word for word in words)
+
+
+def _check_ending(reason: str | None) -> None:
+    if reason in ("length", "max_tokens", "model_context_window_exceeded"):
+        raise BadAnswerError("The language model's answer was cut off at its limit of tokens, and was not used.")
+    if reason in ("refusal", "content_filter"):
+        raise BadAnswerError("The language model refused to answer.")
 
 
 def _parsed(arguments: Any) -> Any:

@@ -5,8 +5,9 @@ from collections import Counter, defaultdict
 from collections.abc import Collection
 from typing import NamedTuple
 
+from ingest.relate.reviewed import reviewed_edges
 from ingest.relate.standing import standing_edges
-from ingest.store.journal import VERDICTS
+from ingest.store.journal import FINDINGS, VERDICTS
 from ingest.store.rows import Edge
 from ingest.store.snapshot import Snapshot
 from ingest.store.verdicts import verdicts_of
@@ -23,6 +24,12 @@ class Link(NamedTuple):
         """The id and source at the far end."""
         edge = self.edge
         return (edge.to_id, edge.to_source) if self.outgoing else (edge.from_id, edge.from_source)
+
+    @property
+    def quotes(self) -> tuple[str, str]:
+        """Of this end, and of the far one."""
+        edge = self.edge
+        return (edge.from_quote, edge.to_quote) if self.outgoing else (edge.to_quote, edge.from_quote)
 
 
 class Succession(NamedTuple):
@@ -117,13 +124,21 @@ def _circular(supersessions: list[Edge]) -> set[str]:
     return {edge_id for edge_id, (new, old) in pairs.items() if circle_of[new] == circle_of[old]}
 
 
-def graph_of(snapshot: Snapshot) -> Graph:
-    def retired_sources() -> frozenset[str]:
+def retired_sources(snapshot: Snapshot) -> frozenset[str]:
+    """Those that say of themselves that they are not in force."""
+
+    def select() -> frozenset[str]:
         sources = snapshot.sources.values()
         return frozenset(one.name for one in sources if one.status and not one.status.startswith("partly"))
 
-    retired = snapshot.derived("retired", ["sources"], retired_sources)
-    version = (snapshot.manifest.state_of("edges"), snapshot.manifest.state_of(VERDICTS), retired)
+    return snapshot.derived("retired", ["sources"], select)
+
+
+def graph_of(snapshot: Snapshot) -> Graph:
+    retired, reviewed = retired_sources(snapshot), reviewed_edges(snapshot)
+    tables = ("edges", VERDICTS, FINDINGS, *["sources"] * (FINDINGS in snapshot.manifest.journal))
     return snapshot.kept(
-        "graph", version, lambda: Graph(standing_edges(snapshot.edges(), verdicts_of(snapshot), retired))
+        "graph",
+        (*map(snapshot.manifest.state_of, tables), retired),
+        lambda: Graph(standing_edges([*snapshot.edges(), *reviewed], verdicts_of(snapshot), retired)),
     )

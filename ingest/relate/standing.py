@@ -18,18 +18,30 @@ def standing_edges(stored: Iterable[Edge], verdicts: Mapping[str, str], retired:
     gone = {edge.to_source for edge in supersessions if edge.scope == "document"}
     gone.update(retired)
     sections = {entry_id for edge in supersessions for entry_id in edge.to_ids}
-    statements = {(edge.to_id, edge.to_quote) for edge in supersessions}
+    statements: dict[str, list[str]] = defaultdict(list)
+    for edge in supersessions:
+        if edge.scope == "statement":  # a note's link is to all of a passage
+            statements[edge.to_id].append("" if edge.finder == "link" else edge.to_quote)
+    disputes: dict[tuple[str, str], list[Edge]] = defaultdict(list)
+    for edge in edges:
+        if edge.type == "contradicts" and edge.basis != "inferred":
+            disputes[edge.from_id, edge.to_id].append(edge)
     replacing = {frozenset((edge.from_source, edge.to_source)) for edge in supersessions if edge.scope == "document"}
 
     def current(entry_id: str, source: str, quote: str) -> bool:
-        return source not in gone and entry_id not in sections and (entry_id, quote) not in statements
+        replaced = any(old in quote or quote in old for old in statements.get(entry_id, ()))
+        return source not in gone and entry_id not in sections and not replaced
 
     def stands(edge: Edge) -> bool:
-        if edge.basis != "inferred" and edge.finder != DOUBT:
-            return True
-        if edge.type in MUTUAL:  # a dispute needs two current statements, and an outdated one is no witness
-            return current(edge.from_id, edge.from_source, edge.from_quote) and current(
-                edge.to_id, edge.to_source, edge.to_quote
+        both_current = edge.type in MUTUAL and all(
+            current(*end)
+            for end in ((edge.from_id, edge.from_source, edge.from_quote), (edge.to_id, edge.to_source, edge.to_quote))
+        )
+        if edge.basis != "inferred":
+            return both_current or edge.type != "contradicts"  # whoever found it, a dispute needs two current sides
+        if edge.type in MUTUAL:  # an outdated statement is no witness, and a reader's word outranks a rule's
+            return both_current and not any(
+                _covers(read, edge) for read in disputes.get((edge.from_id, edge.to_id), ())
             )
         by_number = edge.finder == "reference"
         return (by_number or edge.from_source not in gone) and frozenset(
@@ -49,6 +61,10 @@ def identity(edge: Edge) -> tuple[str, ...]:
         return (edge.id,)
     statement = edge.to_quote if edge.type == "supersedes" and edge.scope == "statement" else ""
     return edge.type, edge.scope, edge.from_source, edge.to_id, statement
+
+
+def _covers(edge: Edge, other: Edge) -> bool:
+    return other.from_quote in edge.from_quote and other.to_quote in edge.to_quote
 
 
 def _judged(stored: Iterable[Edge], verdicts: Mapping[str, str]) -> Iterator[Edge]:

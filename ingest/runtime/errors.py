@@ -40,6 +40,10 @@ class ModelError(WireError):
     code = "model_unavailable"
 
 
+class BadAnswerError(ModelError):
+    """A language model was reached, but this one answer cannot be used."""
+
+
 class UnreadableError(WireError):
     """One file cannot be read. The ingest reports it and goes on."""
 

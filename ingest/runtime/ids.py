@@ -19,6 +19,12 @@ def digest(*parts: str | bytes, length: int = 16) -> str:
     return base64.b32encode(state.digest()).decode().lower()[:length]
 
 
+def number_of(*parts: str) -> int:
+    """A hash that fits a signed 64-bit column."""
+    hashed = hashlib.blake2b("\0".join(parts).encode(errors="surrogatepass"), digest_size=8).digest()
+    return int.from_bytes(hashed, signed=True)
+
+
 def id_prefix(source: str) -> str:
     """The part of an entry id that stands for its source: `time-off~k3f9x2`."""
     stem = re.sub(r"[\W_]+", "-", PurePosixPath(source).stem.lower())[:STEM_LENGTH].strip("-")

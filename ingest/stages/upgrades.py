@@ -13,6 +13,7 @@ WORK = {
     "sentences": "embedding every sentence again",
     "declared": "following every reference again",
     "inferred": "comparing all statements again",
+    "rivals": "pairing all passages for the audit",
 }
 
 
@@ -34,6 +35,9 @@ def start_upgrades(run: Run, graph: bool, report: IngestReport) -> None:
 
 def _restart(commit: Commit, stage: str) -> None:
     """Edges stay until the new code has had its say, so that no flag is missing meanwhile."""
+    if stage == "rivals":
+        commit.drop(stage)
+        return
     commit.delete("warnings", {"stage": ["declared" if stage == "declared" else "inferred"]})
     if stage == "declared":
         commit.drop("declared")

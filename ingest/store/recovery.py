@@ -109,6 +109,8 @@ def _reconcile(commit: Commit) -> None:
         for ids in batched(loose, ROWS_AT_ONCE):
             commit.add(spare, before.arrow(table, where={"id": ids}))
             commit.delete(table, {"id": ids})
+    loose = [row["id"] for row in before.rows("rivals", ["id", "key"]) if keys.get(row["id"]) != row["key"]]
+    commit.delete("rivals", {"id": loose})
     for column in ("from_id", "to_id"):
         commit.delete("edges", {column: set(before.column("edges", column)) - keys.keys()})
     commit.delete("edges", {"owner": set(before.column("edges", "owner")) - whole - {"", OUTDATED}})

@@ -9,7 +9,7 @@ from ingest.runtime.errors import StoreError
 Row = dict[str, Any]
 EdgeType = Literal["supersedes", "contradicts", "corroborates", "elaborates"]
 Scope = Literal["document", "section", "statement"]
-Basis = Literal["declared", "inferred", "confirmed"]
+Basis = Literal["declared", "inferred", "reviewed", "confirmed"]
 
 TYPES = ("supersedes", "contradicts", "corroborates", "elaborates")
 MUTUAL = ("contradicts", "corroborates")
@@ -68,6 +68,11 @@ class Entry:
         """The text without the headings that open it."""
         first = next((span for span in self.spans if span.kind != HEADING), None)
         return self.text[first.start :] if first and self.spans[0].kind == HEADING else self.text
+
+    @property
+    def parts(self) -> list[Span]:
+        """Its spans. A record is all one."""
+        return self.spans or [Span(0, len(self.text), VERBATIM)]
 
     @property
     def statements(self) -> list[Span]:
@@ -161,6 +166,9 @@ class Edge(Flat):
     to_source: str
     to_quote: str
     to_ids: list[str] = field(default_factory=list)  # of a section: all its entries
+    # Of a finding. Its edge is made on reading, so the table has no columns for these.
+    reason: str = ""
+    reporter: str = ""
 
 
 @dataclass(frozen=True, slots=True)

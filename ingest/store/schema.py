@@ -28,6 +28,7 @@ SCHEMAS = {
         # Apart from the chunks, so that a big table neither skews their word statistics nor slows their scans.
         "records": {**_ENTRY, "table": WHOLE, "values": TEXTS},
         "sentences": {**_texts("id source key"), "vectors": pa.binary()},
+        "rivals": {**_texts("id source key"), "pieces": pa.binary()},
         "declared": {
             **_texts("source revision references resolved"),
             **dict.fromkeys(("names", "asked"), pa.list_(pa.int64())),
@@ -52,7 +53,7 @@ JSON_COLUMNS = {
     "judgments": "finding",
 }
 SPARE = {"vectors": "spare_vectors", "sentences": "spare_sentences"}  # whose text a repair lost, until it is read again
-ID_INDEXED = ("chunks", "records", "sentences", "vectors")
+ID_INDEXED = ("chunks", "records", "sentences", "vectors", "rivals")
 ENTRY_COLUMNS = {
     table: [name for name in SCHEMAS[table].names if name not in ("keywords", "terms", "values")]
     for table in KEYWORD_TABLES

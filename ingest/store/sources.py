@@ -24,6 +24,7 @@ def put_sources(commit: Commit, sources: Sequence[tuple[Source, Entries]]) -> No
     reused = {
         "vectors": _reused(commit, "vectors", "vector", embeddable),
         "sentences": _reused(commit, "sentences", "vectors", chunks),
+        "rivals": _reused(commit, "rivals", "pieces", embeddable),
     }
     drop_sources(commit, [source.name for source, _ in sources], staying={row["id"] for row in chunks})
     commit.add("sources", [source.row() for source, _ in sources])
@@ -37,7 +38,8 @@ def put_sources(commit: Commit, sources: Sequence[tuple[Source, Entries]]) -> No
 
 def _reused(commit: Commit, table: str, column: str, entries: list[Row]) -> list[Row]:
     where = {"key": {entry["key"] for entry in entries}}
-    known = {r["key"]: r[column] for t in (SPARE[table], table) for r in commit.before.rows(t, ["key", column], where)}
+    tables = filter(None, (SPARE.get(table), table))
+    known = {row["key"]: row[column] for name in tables for row in commit.before.rows(name, ["key", column], where)}
     return [
         {**{n: e[n] for n in ("id", "source", "key")}, column: known[e["key"]]} for e in entries if e["key"] in known
     ]
@@ -65,7 +67,7 @@ def drop_sources(commit: Commit, names: Collection[str], staying: Collection[str
     gone = set(commit.before.column("chunks", "id", {"source": names})).difference(staying)
     commit.delete("sources", {"name": names})
     # Their rows in `declared` stay for that stage, which learns from them who referred to these sources.
-    for table in ("chunks", "records", "vectors", "sentences", "related", "warnings"):
+    for table in ("chunks", "records", "vectors", "sentences", "rivals", "related", "warnings"):
         commit.delete(table, {"source": names})
     for column in ("from_source", "to_source", "owner"):
         commit.delete("edges", {column: names})

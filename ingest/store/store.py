@@ -128,6 +128,7 @@ class Store:
     @contextmanager
     def commit(self) -> Iterator["Commit"]:
         from ingest.store.commit import Commit
+        from ingest.store.findings import follow_findings
         from ingest.store.migration import migrate
 
         self.claim()
@@ -138,8 +139,10 @@ class Store:
             if copy and copy.data != stored.data and is_stale(before, parse_manifest(copy.data, self.files.uri)):
                 raise DamagedError(self.files.uri, STALE)
             try:
+                published = commit.before
                 migrate(commit)
                 yield commit
+                follow_findings(commit, published)
                 commit.conclude()
                 if commit.manifest != before or not before.serial:
                     self.publish(commit, stored, copy)

@@ -17,14 +17,14 @@ STOP_WORDS = frozenset(
 )
 LONGEST_WORD = 128
 
-_UNSPACED = "\u0e00-\u0eff\u1100-\u11ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff"
-_LETTER = rf"(?:(?![{_UNSPACED}])[^\W_]|[\u0900-\u0963\u0966-\u0dff])"  # Indic vowel signs are not \w
-_TOKEN = re.compile(rf"[{_UNSPACED}]+|(?:(?<![\w-])--|@)?{_LETTER}+(?:(?:[-./@]|_+|::){_LETTER}+)*(?:\+\+|#(?!\w))?")
+UNSPACED = "\u0e00-\u0eff\u1100-\u11ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff"
+_LETTER = rf"(?:(?![{UNSPACED}])[^\W_]|[\u0900-\u0963\u0966-\u0dff])"  # Indic vowel signs are not \w
+_TOKEN = re.compile(rf"[{UNSPACED}]+|(?:(?<![\w-])--|@)?{_LETTER}+(?:(?:[-./@]|_+|::){_LETTER}+)*(?:\+\+|#(?!\w))?")
 _ASCII_TOKEN = re.compile(r"(?:(?<![\w-])--|@)?[A-Za-z0-9]+(?:(?:[-./@]|_+|::)[A-Za-z0-9]+)*(?:\+\+|#(?!\w))?")
 _PART = re.compile(rf"{_LETTER}+")
 _HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})")
 _ACCENTS = re.compile("[\u0300-\u036f\u064b-\u065f\u00ad\u200b]")
-_IS_UNSPACED = re.compile(f"[{_UNSPACED}]")
+_IS_UNSPACED = re.compile(f"[{UNSPACED}]")
 _EXACT = "="  # marks an identifier taken whole
 
 _stemmer, _stemming = Stemmer.Stemmer("english", 0), threading.Lock()

@@ -8,6 +8,7 @@ import typer
 
 from ingest.api.runtime import BadRequestError, WireError
 from wire_server.cli import (
+    audit,
     edges,
     eval,
     explore,
@@ -42,6 +43,8 @@ _COMMANDS: list[Callable[..., None]] = [
     search.search,
     navigate.navigate,
     explore.explore,
+    audit.audit,
+    audit.report,
     status.status,
     ui.ui,
     install.install,

@@ -30,10 +30,17 @@ class Format(StrEnum):
     GRAPHML = "graphml"
 
 
+class Verdict(StrEnum):
+    CONFIRMED = "confirmed"
+    REJECTED = "rejected"
+    UNSURE = "unsure"
+
+
 @app.callback(invoke_without_command=True)
 def edges(
     context: typer.Context,
     kind: Annotated[list[str] | None, typer.Option("--type", help="Only edges of this type. Repeatable.")] = None,
+    verdict: Annotated[Verdict | None, typer.Option(help="Only these; unsure findings wait for yours.")] = None,
     form: Annotated[Format | None, typer.Option("--format", help="For spreadsheets, or for graph tools.")] = None,
     container: Location = "default",
     as_json: AsJson = False,
@@ -42,7 +49,8 @@ def edges(
     context.obj = container
     if context.invoked_subcommand:
         return
-    found = open_container(container).edges(kind)
+    opened = open_container(container)
+    found = opened.edges(kind, verdict)
     if form and as_json:
         raise typer.BadParameter("give --format or --json, not both")
     if form:
@@ -52,7 +60,9 @@ def edges(
     elif as_json:
         print_json([edge.data() for edge in found])
     else:
-        say(report(found, in_full=bool(kind)))
+        from wire_server.render.markdown import audit_line
+
+        say(f"{report(found, in_full=bool(kind or verdict))}\n\n{audit_line(opened.audit_state())}")
 
 
 def report(found: list["Relationship"], in_full: bool) -> str:
@@ -69,6 +79,8 @@ def report(found: list["Relationship"], in_full: bool) -> str:
         for edge in group:
             ends = zip(sides, (edge.start, edge.to), strict=True)
             lines = [f"    {side:8}{inline(end.source)}\n            “{inline(end.quote)}”" for side, end in ends]
+            lines += [f"    {'reason':8}{inline(edge.reason)}"] if edge.reason else []
+            lines += [f"    {'by':8}{inline(edge.reporter)}"] if edge.reporter else []
             parts.append(
                 "\n".join(
                     [f"  {edge.id}  {edge.type}, {edge.scope}, {edge.basis}, confidence {edge.confidence}", *lines]

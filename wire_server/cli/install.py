@@ -11,7 +11,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from ingest.api.runtime import NotFoundError, WireError
+from ingest.api.runtime import BadRequestError, NotFoundError, WireError
 from wire_server.cli.common import AsJson, Location, open_container, print_json, say
 
 # Desktop starts servers with a bare environment. These say where the models are, and none is a secret.
@@ -38,20 +38,21 @@ def install(
     ] = None,
     name: Annotated[str, Option(help="The server's name in the client.")] = "wire",
     allow_write: Annotated[bool, Option("--allow-write", help="Let the agent write notes.")] = False,
+    no_audit: Annotated[bool, Option("--no-audit", help="Leave out wire_audit and wire_report.")] = False,
     config: Annotated[Path | None, Option(help="The settings file, if not the client's usual one.")] = None,
     only_print: Annotated[bool, Option("--print", help="Print the entry and change nothing.")] = False,
     container: Location = "default",
     as_json: AsJson = False,
 ) -> None:
     """Register the server with Claude Desktop or Claude Code."""
+    if allow_write and no_audit:
+        raise BadRequestError("--allow-write includes the audit. Leave out one of it and --no-audit.")
     folders = [path.expanduser().resolve() for path in paths or []]
     if missing := [folder for folder in folders if not folder.exists()]:
         raise NotFoundError(f"{missing[0]} does not exist. Check the path.")
     arguments = ["serve", *map(str, folders), "--container", open_container(container).store.files.uri]
-    entry: dict[str, Any] = {
-        "command": sys.executable,
-        "args": ["-P", "-m", "wire_server", *arguments, *["--allow-write"] * allow_write],
-    }
+    arguments += ["--audit"] * (not no_audit) + ["--allow-write"] * allow_write
+    entry: dict[str, Any] = {"command": sys.executable, "args": ["-P", "-m", "wire_server", *arguments]}
     if environment := {key: str(Path(os.environ[key]).absolute()) for key in CARRIED if os.environ.get(key)}:
         entry["env"] = environment
     if only_print:

@@ -20,8 +20,10 @@ if TYPE_CHECKING:
 def serve(
     paths: Annotated[list[Path] | None, Argument(metavar="[PATH]...", help="Also ingest and watch these.")] = None,
     allow_write: Annotated[
-        bool, Option("--allow-write", envvar="WIRE_ALLOW_WRITE", help="Offer wire_write and wire_delete.")
+        bool,
+        Option("--allow-write", envvar="WIRE_ALLOW_WRITE", help="Offer wire_write and wire_delete, and the audit."),
     ] = False,
+    audit: Annotated[bool, Option("--audit", envvar="WIRE_AUDIT", help="Offer wire_audit and wire_report.")] = False,
     http: Annotated[bool, Option("--http", help="Streamable HTTP and REST, instead of stdio.")] = False,
     host: Annotated[str | None, Option(help="The address to listen on.  [default: 127.0.0.1]")] = None,
     port: Annotated[int | None, Option(min=0, max=65535, help="The port to listen on.  [default: 8000]")] = None,
@@ -51,7 +53,7 @@ def serve(
     background = ingesting(opened, paths or [], model, not no_graph)
     if wire:
         with background:
-            serve_stdio(Service(opened, allow_write), wire, lambda: warm_up(opened))
+            serve_stdio(Service(opened, allow_write, audit=audit), wire, lambda: warm_up(opened))
         leave()
     from ingest.api.store import all_keys
     from wire_server.serve.transports.guard import Policy
@@ -69,7 +71,7 @@ def serve(
     calls = CallLog(opened.store)
     with background:
         say(f"Serving {opened.store.files.uri} at {address}/mcp", error=True)
-        serve_http(build_app(Service(opened, allow_write, calls), policy), listener, lambda: warm_up(opened))
+        serve_http(build_app(Service(opened, allow_write, calls, audit), policy), listener, lambda: warm_up(opened))
     calls.flush()
     leave()
 

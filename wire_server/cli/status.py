@@ -7,7 +7,7 @@ from wire_server.cli.common import AsJson, Location, open_container, print_json,
 
 def status(container: Location = "default", as_json: AsJson = False) -> None:
     """Show counts, pending work, damage, and every file that was skipped or failed."""
-    from wire_server.render.markdown import inline
+    from wire_server.render.markdown import audit_line, inline
 
     state = open_container(container).status()
     if as_json:
@@ -20,6 +20,7 @@ def status(container: Location = "default", as_json: AsJson = False) -> None:
         "Follows": list(state.paths.values()) or "nothing yet; run: wire ingest FOLDER",
         "Holds": f"{state.sources} sources, {state.chunks} chunks, {state.records} records",
         "Edges": state.relationship_types or "none",
+        "Audit": state.audit and audit_line(state.audit),
         "Pending": state.pending or "nothing",
         "Upgrades": state.upgrades and f"the next ingest will be {', '.join(state.upgrades)}",
     }

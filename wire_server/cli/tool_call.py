@@ -13,10 +13,14 @@ Detailed = Annotated[bool, Option("--detailed", help="Add paths and score parts,
 
 
 def ask(verb: str, location: str, as_json: bool, detailed: bool, rerank: bool, **given: Any) -> None:
+    answer(verb, location, as_json, {**given, "response_format": "detailed" if detailed else None}, rerank)
+
+
+def answer(verb: str, location: str, as_json: bool, given: dict[str, Any], rerank: bool = False) -> None:
     from wire_server.serve.cards import TOOLS
 
     tool = TOOLS[f"wire_{verb}"]
-    arguments = tool.arguments.parse({**given, "response_format": "detailed" if detailed else None})
+    arguments = tool.arguments.parse(given)
     result = open_container(location, rerank=rerank).answer(verb, arguments)
     if as_json:
         print_json(result.data())

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import anyio
 
 from ingest.api.models import Endpoint, Message
-from ingest.api.runtime import BadRequestError, ModelError, Progress
+from ingest.api.runtime import BadAnswerError, BadRequestError, ModelError, Progress
 from wire_server.evaluation.runs import Scored
 from wire_server.evaluation.sets import Question
 from wire_server.evaluation.surfaces import Surface
@@ -46,11 +46,14 @@ async def ask_all(
 
 
 async def _answer(surface: Surface, question: str, agent: Endpoint, most_turns: int) -> tuple[str, dict[str, float]]:
-    """An empty answer if the turns ran out."""
+    """An empty answer if the turns ran out, or the model refused or was cut off."""
     messages: list[Message] = [{"role": "user", "content": question}]
     costs = {"calls": 0.0, "input_tokens": 0.0}
     for _ in range(most_turns):
-        turn = await anyio.to_thread.run_sync(agent.ask, f"{TASK}\n{surface.instructions}", messages, surface.cards)
+        try:
+            turn = await anyio.to_thread.run_sync(agent.ask, f"{TASK}\n{surface.instructions}", messages, surface.cards)
+        except BadAnswerError:
+            break
         costs["calls"] += len(turn.calls)
         costs["input_tokens"] += turn.input_tokens
         if not turn.calls:

@@ -12,6 +12,7 @@ from wire_server.evaluation.client import text_of
 from wire_server.render.budget import LONGEST_REPLY
 
 LARGEST_CARDS = 6000  # characters, for the tools that read
+OPTIONAL_TOOL = "wire_audit"  # its card is not among those that every conversation pays for
 LONGEST_DESCRIPTION = 2048
 MOST_PAGES = 200
 CHECKS = ("described", "names", "card size", "reply budget", "concise", "cut replies", "refusals", "pages", "text")
@@ -28,7 +29,8 @@ async def audit(client: Client, query: str) -> list[Fault]:
     tools = (await client.list_tools()).tools
     reading = [tool for tool in tools if tool.annotations and tool.annotations.read_only_hint]
     faults = [*(fault for tool in tools for fault in _card_faults(tool)), *_name_faults(tools)]
-    size = sum(len(json.dumps([t.name, t.description, t.input_schema], ensure_ascii=False)) for t in reading)
+    cards = [[tool.name, tool.description, tool.input_schema] for tool in reading if tool.name != OPTIONAL_TOOL]
+    size = sum(len(json.dumps(card, ensure_ascii=False)) for card in cards)
     if size > LARGEST_CARDS:
         faults.append(Fault("card size", "all", f"the cards take {size} characters, over {LARGEST_CARDS}"))
     known = {"query": query}

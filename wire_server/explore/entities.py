@@ -42,7 +42,9 @@ def kinds_in(snapshot: Snapshot) -> dict[str, Kind]:
         ),
         Kind("Term", cached("terms", ["chunks"], _terms), _find_terms),
         Kind(
-            "Relationship", cached("relationships", ["edges", "verdicts", "sources"], _relationships), _find_in_fields
+            "Relationship",
+            cached("relationships", ["edges", "verdicts", "findings", "sources"], _relationships),
+            _find_in_fields,
         ),
     ]
     tables = snapshot.derived("table names", ["sources"], lambda: _table_names(snapshot))
@@ -184,12 +186,13 @@ def _relationships(snapshot: Snapshot) -> Columns:
         )
         for name in names
     }
+    fields |= {name: ("text", [getattr(edge, name) or None for edge in edges]) for name in ("reason", "reporter")}
     return Columns.of([edge.id for edge in edges], [edge.from_source for edge in edges], fields)
 
 
 def _find_in_fields(columns: Columns, query: str) -> list[str]:
     words = set(query_keywords(query))
-    rows = columns.rows(0, len(columns), ["type", "fromSource", "fromQuote", "toSource", "toQuote"])
+    rows = columns.rows(0, len(columns), ["type", "fromSource", "fromQuote", "toSource", "toQuote", "reason"])
     return [row_id for row_id, _, fields in rows if words and words.issubset(keywords(" ".join(fields.values())))]
 
 

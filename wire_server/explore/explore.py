@@ -9,6 +9,7 @@ from ingest.api.reading import Snapshot, graph_of
 from ingest.api.runtime import BadRequestError, NotFoundError
 from ingest.api.store import Entry, Source
 from ingest.api.text import plain, shorten
+from wire_server.audit.progress import audit_state
 from wire_server.explore.columns import Columns
 from wire_server.explore.entities import SOURCES_OF_TERM, TERM_PREFIX, Kind, kind_named, kinds_in, term_mentions
 from wire_server.explore.overview import describe, overview
@@ -77,6 +78,8 @@ def _rows(snapshot: Snapshot, kinds: list[Kind], arguments: ExploreArguments) ->
         _locate(snapshot, rows)
     if not total and snapshot.sources and not notes:
         notes.append("No row matches. entityType alone shows a type's values, and wire_search goes by meaning.")
+    if [kind.name for kind in kinds] == ["Relationship"] and (state := audit_state(snapshot)).rounds_left != 0:
+        notes.append(state.summary)
     return ExploreResult(rows=rows, total_count=total, note=" ".join(notes) or None)
 
 

@@ -27,6 +27,7 @@ def overview(snapshot: Snapshot, kinds: dict[str, Kind], offset: int, limit: int
         tags=_shortened(Counter(tag for source in sources for tag in source.tags).most_common(MOST_TAGS)),
         date_range={"from": min(dates), "to": max(dates)} if dates else None,
         relationships=state.relationship_types or None,
+        audit=state.audit,
         files={"ingested": state.sources, "skipped": len(state.skipped), "failed": len(state.failed)},
         failed=_first(state.failed),
         skipped=_first(state.skipped),

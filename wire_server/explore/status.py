@@ -4,6 +4,7 @@ from ingest.api.health import WORK, find_damage, is_behind, stages_behind, warni
 from ingest.api.reading import Snapshot, graph_of
 from ingest.api.runtime import DamagedError
 from ingest.api.store import Manifest, Store
+from wire_server.audit.progress import audit_state
 from wire_server.tools.results import FileProblem, Status
 
 REMEDY = "Run `wire repair`, which keeps the notes and verdicts."
@@ -23,6 +24,7 @@ def checked_status(store: Store) -> Status:
 def status(snapshot: Snapshot, uri: str) -> Status:
     state, graph = _of_manifest(snapshot.manifest, uri), graph_of(snapshot)
     state.relationships, state.relationship_types = len(graph.edges), graph.counts
+    state.audit = audit_state(snapshot)
     for problem in snapshot.problems:
         listed = state.failed if problem.kind == "failed" else state.skipped
         listed.append(FileProblem(source=problem.source, reason=problem.reason))

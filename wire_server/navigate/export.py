@@ -19,6 +19,8 @@ COLUMNS = [
     "to_id",
     "to_source",
     "to_quote",
+    "reason",
+    "reporter",
 ]
 
 
@@ -36,7 +38,8 @@ def as_csv(edges: Sequence[Relationship]) -> str:
     writer.writerow(COLUMNS)
     for edge in edges:
         ends = [_inert(text) for end in (edge.start, edge.to) for text in (end.id, end.source, end.quote)]
-        writer.writerow([edge.id, edge.type, edge.basis, edge.confidence, edge.scope, *ends])
+        said = [_inert(text or "") for text in (edge.reason, edge.reporter)]
+        writer.writerow([edge.id, edge.type, edge.basis, edge.confidence, edge.scope, *ends, *said])
     return output.getvalue()
 
 
@@ -50,7 +53,8 @@ def as_graphml(edges: Sequence[Relationship]) -> str:
     for edge in edges:
         for end in (edge.start, edge.to):
             graph.add_node(end.id, label=valid(end.source), file=valid(end.source))
-        quotes = {"from_quote": valid(edge.start.quote), "to_quote": valid(edge.to.quote)}
+        texts = {"from_quote": edge.start.quote, "to_quote": edge.to.quote}
+        texts |= {"reason": edge.reason or "", "reporter": edge.reporter} if edge.reporter else {}
         graph.add_edge(
             edge.start.id,
             edge.to.id,
@@ -59,7 +63,7 @@ def as_graphml(edges: Sequence[Relationship]) -> str:
             basis=edge.basis,
             confidence=edge.confidence,
             scope=edge.scope,
-            **quotes,
+            **{name: valid(text) for name, text in texts.items()},
         )
     output = io.BytesIO()
     networkx.write_graphml_xml(graph, output)

@@ -95,6 +95,8 @@ def _related(snapshot: Snapshot, other: Entry, link: Link, via: str | None, deta
         confidence=edge.confidence,
         scope=edge.scope,
         evidence=Evidence(start=edge.from_quote, to=edge.to_quote),
+        reason=edge.reason or None,
+        reporter=edge.reporter or None,
         via=via,
     )
 

@@ -11,6 +11,9 @@ from itertools import groupby
 from typing import Any
 
 from wire_server.tools.results import (
+    AuditProgress,
+    AuditResult,
+    AuditState,
     DeleteResult,
     EntityRow,
     EntityType,
@@ -18,6 +21,7 @@ from wire_server.tools.results import (
     Match,
     NavigateResult,
     Neighbour,
+    ReportResult,
     SearchResult,
     WriteResult,
 )
@@ -120,12 +124,14 @@ def _passage(match: Match, source_facts: dict[str, Any]) -> Iterator[str]:
             f"({match.basis}, confidence {match.confidence}, scope {match.scope}): "
             f"“{inline(match.evidence.start)}” {match.edge_type} “{inline(match.evidence.to)}”"
         )
+    if isinstance(match, Neighbour) and match.reporter:
+        yield f"Reported by {inline(match.reporter)}" + (f": “{inline(match.reason)}”" if match.reason else "")
     for newer in hints.superseded_by or ():
         yield f"OUTDATED: {newer.scope} superseded by {newer.id}" + (
             f": “{inline(newer.outdated)}”" if newer.outdated else ""
         )
-    if "contradicts" in (hints.relationship_types or {}):
-        yield "DISPUTED: another source contradicts a statement here."
+    for rival in hints.disputed_by or ():
+        yield f"DISPUTED: “{inline(rival.disputed)}” by {rival.id} in {inline(rival.source)}: “{inline(rival.quote)}”"
     yield quoted(match.content)
 
 
@@ -135,6 +141,33 @@ def render_write(result: WriteResult) -> str:
 
 def render_delete(result: DeleteResult) -> str:
     return f"Deleted the {result.deleted} {inline(result.entry_id)}."
+
+
+def progress_line(progress: AuditProgress) -> str:
+    counts = {"left": progress.rounds_left, "findings": progress.findings, "unsure": progress.unsure}
+    return f"Rounds closed: {progress.rounds}, {inline({name: n for name, n in counts.items() if n is not None})}."
+
+
+def audit_line(state: AuditState) -> str:
+    unsure = f" Unsure, and waiting for `wire edges --verdict unsure`: {state.unsure}." if state.unsure else ""
+    counts = f" Rounds: {state.rounds}, findings: {state.findings}." if state.rounds or state.findings else ""
+    return f"{state.summary}{counts}{unsure}"
+
+
+def render_audit(result: AuditResult) -> str:
+    parts = [f"Round: {result.round or 'none'}. {progress_line(result.progress)}"]
+    for entry in result.entries:
+        place = entry.provenance
+        facts = {"source": place.source, "section": place.section_header, "dated": place.document_date}
+        about = " · ".join(f"{name}: {inline(value)}" for name, value in facts.items() if value)
+        parts.append(f"### {entry.id}\n{about}\n{quoted(entry.content)}")
+    return _page(parts, result.note)
+
+
+def render_report(result: ReportResult) -> str:
+    refused = (f"Refused finding {one.index}: {inline(one.reason)}" for one in result.refused)
+    lines = [f"Recorded: {', '.join(result.recorded) or 'nothing'}.", *refused, progress_line(result.progress)]
+    return _page(["\n".join(lines)], result.note)
 
 
 def render_explore(result: ExploreResult) -> str:
@@ -155,6 +188,7 @@ def render_explore(result: ExploreResult) -> str:
     }
     lines = [f"{name}: {_counted(found)}" for name, found in counts.items() if found]
     lines += [f"Dates: {inline(result.date_range)}"] if result.date_range else []
+    lines += [f"Audit: {audit_line(result.audit)}"] if result.audit else []
     parts += ["\n".join(lines)] if lines else []
     for name, problems in {"failed": result.failed, "warning": result.warnings, "skipped": result.skipped}.items():
         parts += (

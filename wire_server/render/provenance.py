@@ -4,12 +4,14 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from ingest.api.reading import Snapshot, graph_of, has_changed
+from ingest.api.reading import Link, Snapshot, graph_of, has_changed
 from ingest.api.store import Edge, Entry, Manifest
-from ingest.api.text import shorten
-from wire_server.tools.results import EdgeEnd, Hints, Meta, Provenance, Relationship, Replacement, WireMeta
+from ingest.api.text import readable, shorten
+from wire_server.tools.results import Dispute, EdgeEnd, Hints, Meta, Provenance, Relationship, Replacement, WireMeta
 
 MOST_TAGS = MOST_COPIES = MOST_REPLACEMENTS = 10
+MOST_DISPUTES = 5
+DISPUTED_START = 60  # characters; enough to find the statement in its passage
 
 
 def present(
@@ -28,10 +30,13 @@ def present(
         )
         for edge, last in graph.successions(entry.id, entry.source)[:MOST_REPLACEMENTS]
     ]
+    links = graph.links(entry.id, entry.source)
     hints = Hints(
         has_siblings=source.entries - 1,
-        relationship_types=dict(Counter(link.edge.type for link in graph.links(entry.id, entry.source))) or None,
+        relationship_types=dict(Counter(link.edge.type for link in links)) or None,
         superseded_by=replacements or None,
+        disputed_by=[_dispute(snapshot, link) for link in links if link.edge.type == "contradicts"][:MOST_DISPUTES]
+        or None,
     )
     provenance = Provenance(
         source=source.label,
@@ -56,6 +61,13 @@ def present(
     }
 
 
+def _dispute(snapshot: Snapshot, link: Link) -> Dispute:
+    (other_id, source), (own, other) = link.other, map(readable, link.quotes)
+    return Dispute(
+        id=other_id, source=snapshot.sources[source].label, quote=other, disputed=shorten(own, DISPUTED_START)
+    )
+
+
 def relationship(snapshot: Snapshot, edge: Edge) -> Relationship:
     return Relationship(
         id=edge.id,
@@ -65,6 +77,8 @@ def relationship(snapshot: Snapshot, edge: Edge) -> Relationship:
         scope=edge.scope,
         start=EdgeEnd(id=edge.from_id, source=snapshot.sources[edge.from_source].label, quote=edge.from_quote),
         to=EdgeEnd(id=edge.to_id, source=snapshot.sources[edge.to_source].label, quote=edge.to_quote),
+        reason=edge.reason or None,
+        reporter=edge.reporter or None,
     )
 
 

@@ -54,7 +54,7 @@ def _reached(
         if elaborates and link.outgoing:
             if other_id in by_id:
                 yield by_id[other_id], HOP_BACK_PULL
-        elif elaborates and link.edge.finder != "claims" and other_source in best_in:
+        elif elaborates and link.edge.finder not in ("claims", "audit") and other_source in best_in:
             # A title or a link stands for a whole source, so its best passage for this query is the one to bring.
             yield best_in[other_source], HOP_PULL
         elif elaborates or link.edge.type == "contradicts":

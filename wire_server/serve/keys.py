@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from ingest.api.runtime import BadRequestError, NotFoundError, WireError, now
 from ingest.api.store import Key, Store, all_keys, editing_keys
-from wire_server.serve.cards import TOOLS
+from wire_server.serve.cards import READING, TOOLS
 
 
 class BudgetSpentError(WireError):
@@ -33,7 +33,7 @@ def create(store: Store, name: str, tools: Sequence[str], budget: int | None) ->
     if unknown := [tool for tool in named if tool not in TOOLS]:
         raise BadRequestError(f"There is no tool {unknown[0]}. Tools: {', '.join(TOOLS)}.")
     secret = f"wire_{secrets.token_urlsafe(32)}"
-    allowed = [tool.name for tool in TOOLS.values() if (tool.name in named if named else not tool.writes)]
+    allowed = [tool.name for tool in TOOLS.values() if tool.name in (named or READING)]
     key = Key(name=name, hash=_hash(secret), tools=allowed, budget=budget, created=now())
     with editing_keys(store) as keys:
         if any(other.name == name and not other.revoked for other in keys):

@@ -13,6 +13,7 @@ from wire_server.tools.parsing import DEEPEST, Arguments, Lenient
 LONGEST_QUERY = 10_000
 LONGEST_NAME = 4096
 LONGEST_NOTE = 200_000
+LONGEST_QUOTE, LONGEST_REASON, MOST_FINDINGS, MOST_SKIPPED = 10_000, 2000, 200, 100
 FARTHEST = 10**9
 Format = Literal["concise", "detailed"]
 Operator = Literal["eq", "neq", "gt", "gte", "lt", "lte", "contains", "in"]
@@ -150,3 +151,24 @@ class WriteArguments(Arguments):
 class DeleteArguments(Arguments):
     entry_id: str = Field(max_length=LONGEST_NAME, description="A note's id, or an edge's.")
     response_format: Format = _FORMAT
+
+
+class AuditArguments(Arguments):
+    source: list[str] = Field([], max_length=1000, description="Only these source prefixes or globs.")
+    query: str | None = Field(None, max_length=LONGEST_QUERY, description="Only passages on this topic.")
+    skip: int = Field(0, ge=0, le=MOST_SKIPPED, description="The round this many places later, to share the work.")
+
+
+class Reported(Lenient):
+    type: EdgeType = Field("contradicts", description="What from does to to.")
+    from_: str = Field(alias="from", max_length=LONGEST_NAME, description="An entry's id.")
+    from_quote: str = Field(max_length=LONGEST_QUOTE, description="Its sentence, word for word.")
+    to: str = Field(max_length=LONGEST_NAME, description="The other's id.")
+    to_quote: str = Field(max_length=LONGEST_QUOTE, description="Its sentence.")
+    reason: str = Field("", max_length=LONGEST_REASON, description="What differs, in a line.")
+    sure: bool = Field(True, description="false leaves it to a person.")
+
+
+class ReportArguments(Arguments):
+    round: str | None = Field(None, max_length=LONGEST_NAME, description="The round that was read; closes it.")
+    findings: list[Reported] = Field([], max_length=MOST_FINDINGS, description="May be empty.")

@@ -44,10 +44,18 @@ class Replacement(Result):
     outdated: str | None = None
 
 
+class Dispute(Result):
+    id: str
+    source: str
+    quote: str
+    disputed: str  # the start of this passage's own statement
+
+
 class Hints(Result):
     has_siblings: int
     relationship_types: dict[str, int] | None = None
     superseded_by: list[Replacement] | None = None
+    disputed_by: list[Dispute] | None = None
 
 
 class WireMeta(Result):
@@ -92,6 +100,8 @@ class Neighbour(Match):
     confidence: float | None = None
     scope: Scope | None = None
     evidence: Evidence | None = None
+    reason: str | None = None
+    reporter: str | None = None
     via: str | None = None  # past the first hop: the entry that this edge was followed from
 
 
@@ -132,6 +142,60 @@ class FileProblem(Result):
     reason: str
 
 
+class AuditProgress(Result):
+    rounds: int
+    rounds_left: int | None = None  # the state of a container that was never audited leaves it out
+    findings: int
+    unsure: int | None = None
+
+
+class AuditState(AuditProgress):
+    percent_read: int
+    summary: str
+
+
+class Place(Result):
+    source: str
+    section_header: str | None = None
+    document_date: str | None = None
+
+
+class AuditEntry(Result):
+    id: str
+    content: str
+    provenance: Place
+
+
+class AuditResult(Result):
+    round: str | None = None
+    progress: AuditProgress
+    entries: list[AuditEntry]
+    note: str | None = None
+
+
+class Refusal(Result):
+    index: int
+    reason: str
+
+
+class ReportResult(Result):
+    recorded: list[str]
+    refused: list[Refusal]
+    progress: AuditProgress
+    note: str | None = None
+
+
+class AuditRun(Result):
+    """What `wire audit` did."""
+
+    rounds_read: int = 0
+    rounds_failed: int = 0  # they stay open
+    recorded: list[str] = []
+    warnings: list[str] = []
+    progress: AuditProgress
+    done: bool = False
+
+
 class ExploreResult(Result):
     description: str | None = None
     entity_types: list[EntityType] | None = None
@@ -139,6 +203,7 @@ class ExploreResult(Result):
     tags: dict[str, int] | None = None
     date_range: dict[str, str] | None = None
     relationships: dict[str, int] | None = None
+    audit: AuditState | None = None
     files: dict[str, int] | None = None
     failed: list[FileProblem] | None = None
     skipped: list[FileProblem] | None = None
@@ -174,6 +239,8 @@ class Relationship(Result):
     scope: Scope
     start: EdgeEnd = Field(validation_alias="from", serialization_alias="from")
     to: EdgeEnd
+    reason: str | None = None
+    reporter: str | None = None
 
 
 class Status(Result):
@@ -187,6 +254,7 @@ class Status(Result):
     records: int
     relationships: int
     relationship_types: dict[str, int]
+    audit: AuditState | None = None
     paths: dict[str, str]
     pending: dict[str, int]
     failed: list[FileProblem]

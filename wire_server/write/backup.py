@@ -1,14 +1,16 @@
-"""Export and import of all that cannot be derived again: notes, verdicts, keys and settings."""
+"""Export and import of all that cannot be derived again: notes, verdicts, the audit, keys and settings."""
 
 import json
-from typing import Literal
+from typing import Literal, Self
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field, ValidationError, model_validator
 
+from ingest.api.audit import FINDINGS, LEAD, MARK, ROUNDS, Finding, Round, import_audit, unpacked
 from ingest.api.health import NOTES, VERDICTS, rescue
+from ingest.api.reading import verdicts_of
 from ingest.api.runtime import NotFoundError, WireError, first_line
 from ingest.api.store import Key, ModelName, Root, Store, editing_keys, rescued_keys
-from ingest.api.writing import Note, put_notes, put_verdicts, verdicts_of
+from ingest.api.writing import Note, put_notes, put_verdicts
 
 
 class Export(BaseModel):
@@ -19,7 +21,18 @@ class Export(BaseModel):
     roots: list[Root]
     notes: list[Note]
     verdicts: dict[str, Literal["confirmed", "rejected"]]
+    findings: dict[str, Finding] = {}
+    rounds: dict[str, Round] = {}
     keys: list[Key]
+
+    @model_validator(mode="after")
+    def _unpackable(self) -> Self:
+        """What could not be unpacked would fail every later round."""
+        for finding in self.findings.values():
+            unpacked(finding.leads, LEAD)
+        for one in self.rounds.values():
+            unpacked(one.marks, MARK)
+        return self
 
 
 def export(store: Store) -> str:
@@ -36,6 +49,8 @@ def export(store: Store) -> str:
         roots=[root.model_copy(update={"identity": ""}) for root in manifest.roots],
         notes=[Note.model_validate(note) for _, note in sorted(rescued.journal[NOTES].items())],
         verdicts={key: given["verdict"] for key, given in sorted(rescued.journal[VERDICTS].items())},
+        findings=rescued.journal.get(FINDINGS, {}),
+        rounds=rescued.journal.get(ROUNDS, {}),
         keys=keys or [],
     ).model_dump_json(indent=1)
 
@@ -66,9 +81,12 @@ def restore(store: Store, text: str | bytes) -> dict[str, int]:
         judged = verdicts_of(commit.before)
         verdicts = {key: verdict for key, verdict in given.verdicts.items() if key not in judged}
         put_verdicts(commit, verdicts)
+        audited = import_audit(commit, given.findings, given.rounds.items())
     added = []
     if given.keys:
         with editing_keys(store) as own:
             added = [key for key in given.keys if key.hash not in {other.hash for other in own}]
             own += added
-    return {"notes": len(notes), "verdicts": len(verdicts), "keys": len(added), "paths": len(roots)}
+    return {"notes": len(notes), "verdicts": len(verdicts), "keys": len(added), "paths": len(roots)} | (
+        audited._asdict() if given.findings or given.rounds else {}
+    )

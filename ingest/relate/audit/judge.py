@@ -4,7 +4,7 @@ import json
 import re
 
 from ingest.models.llm import Endpoint
-from ingest.runtime.errors import ModelError
+from ingest.runtime.errors import BadAnswerError, ModelError
 from ingest.stages.run import Run
 from ingest.store.rows import DOUBT, Edge
 from ingest.store.snapshot import Snapshot
@@ -27,7 +27,11 @@ def judge_doubts(run: Run, endpoint: Endpoint, budget: int) -> None:
     try:
         for done, (key, question) in enumerate(asked):
             run.progress("Asking the judge", done, len(asked))
-            said = endpoint.ask(SYSTEM, [{"role": "user", "content": question}]).text
+            try:
+                said = endpoint.ask(SYSTEM, [{"role": "user", "content": question}]).text
+            except BadAnswerError as error:
+                run.warnings.append(f"{error} That pair stays open.")
+                continue
             if answer := re.fullmatch(r"\W*(CONFLICT|COMPATIBLE)\b.*", said.rpartition("</think>")[2].upper(), re.S):
                 verdicts[key] = "confirmed" if answer[1] == "CONFLICT" else "rejected"
             else:

@@ -25,7 +25,7 @@ from wire_server.serve.transports.protocol import build_server
 from wire_server.serve.transports.service import Service
 
 SHUTDOWN_SECONDS = 5  # for calls in flight; Docker kills after ten
-ROUTES = "POST /mcp, POST /tools/{explore|search|navigate|write|delete}, GET /status and GET /healthz"
+ROUTES = "POST /mcp, POST /tools/{explore|search|navigate|audit|report|write|delete}, GET /status and GET /healthz"
 
 
 def success(data: Any, **more: str) -> Response:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import mcp_types as types
 
 from ingest.api.runtime import BadRequestError, NotFoundError
+from wire_server.audit.texts import GUIDANCE
 
 
 class _Prompt(NamedTuple):
@@ -14,6 +15,7 @@ class _Prompt(NamedTuple):
     meaning: str
     default: str | None
     text: str
+    auditing: str = ""  # in its place, for a caller who has the audit's tools
 
 
 PROMPTS = {
@@ -23,8 +25,8 @@ PROMPTS = {
         "What to answer.",
         None,
         "Answer the question below from my documents. Use wire_search, and cite the source and place of each fact. "
-        "Where a match is superseded, answer from its replacement and say what changed. Where it is disputed, get the "
-        "other side with wire_navigate and give both. If the documents do not say, tell me so.\n\nQuestion: {}",
+        "Where a match is superseded, answer from its replacement and say what changed. Where it is disputed, give "
+        "both sides. If the documents do not say, tell me so.\n\nQuestion: {}",
     ),
     "check_claim": _Prompt(
         "Find out whether the documents support a claim.",
@@ -36,7 +38,7 @@ PROMPTS = {
         "evidence for and against, each with its source and date.\n\nClaim: {}",
     ),
     "audit_conflicts": _Prompt(
-        "List where the documents disagree or are out of date.",
+        "Audit the documents: find where they disagree or are out of date.",
         "scope",
         "A folder or topic to keep to.",
         "all of them",
@@ -45,6 +47,11 @@ PROMPTS = {
         "wire_navigate "
         "for context where needed. Report the real ones, most harmful first, with the file that should "
         "change.\n\nScope: {}",
+        "Audit my documents for conflicts. Call wire_audit, with source or query if the scope below is a folder or a "
+        "topic. Compare the round's entries, report what you find with wire_report, and go on until no entries come "
+        "back. Tell me at the start how many rounds there are. If you must stop early, say how many are left: a new "
+        "conversation goes on from there. At the end, list the conflicts, most harmful first, with the files that "
+        "should change.\n\n" + GUIDANCE + "\nScope: {}",
     ),
 }
 
@@ -59,11 +66,12 @@ def listed() -> types.ListPromptsResult:
     return types.ListPromptsResult(prompts=[described(name, prompt) for name, prompt in PROMPTS.items()])
 
 
-def filled(name: str, arguments: Mapping[str, str]) -> types.GetPromptResult:
+def filled(name: str, arguments: Mapping[str, str], may_audit: bool) -> types.GetPromptResult:
     if name not in PROMPTS:
         raise NotFoundError(f"There is no prompt {name[:100]}. Prompts: {', '.join(PROMPTS)}.")
     prompt = PROMPTS[name]
     if not (value := arguments.get(prompt.argument) or prompt.default):
         raise BadRequestError(f"The prompt {name} needs the argument {prompt.argument}.")
-    message = types.PromptMessage(role="user", content=types.TextContent(text=prompt.text.format(value)))
+    text = prompt.auditing if may_audit and prompt.auditing else prompt.text
+    message = types.PromptMessage(role="user", content=types.TextContent(text=text.format(value)))
     return types.GetPromptResult(description=prompt.description, messages=[message])

@@ -9,7 +9,7 @@ from mcp import MCPError
 from mcp.server import Server, ServerRequestContext
 
 from ingest.api.runtime import WireError
-from wire_server.serve.cards import Tool, instructions
+from wire_server.serve.cards import AUDIT, REPORT, Tool, instructions
 from wire_server.serve.transports import prompts, resources
 from wire_server.serve.transports.service import Caller, Service
 from wire_server.tools.parsing import input_schema
@@ -39,8 +39,8 @@ def card(tool: Tool) -> types.Tool:
         output_schema=_lean(tool.result.model_json_schema(mode="serialization")),
         annotations=types.ToolAnnotations(
             read_only_hint=not tool.writes,
-            destructive_hint=tool.writes,
-            idempotent_hint=not tool.writes,
+            destructive_hint=tool.writes and not tool.audits,
+            idempotent_hint=not tool.writes or tool.audits,
             open_world_hint=False,
         ),
     )
@@ -90,13 +90,15 @@ def build_server(service: Service) -> Server[Any]:
         return prompts.listed()
 
     async def get_prompt(context: Context, asked: types.GetPromptRequestParams) -> Any:
-        return await _or_protocol_error(prompts.filled, asked.name, asked.arguments or {})
+        return await _or_protocol_error(
+            prompts.filled, asked.name, asked.arguments or {}, REPORT.name in service.tools_for(_caller(context))
+        )
 
     return Server(
         "wire",
         version=__version__,
         title="Wire Server",
-        instructions=instructions(service.container.store.manifest_or_empty()),
+        instructions=instructions(service.container.store.manifest_or_empty(), service.offers(AUDIT)),
         on_list_tools=list_tools,
         on_call_tool=call_tool,
         on_list_resources=list_resources,

@@ -37,11 +37,13 @@ class Service:
     container: Container
     allow_write: bool = False
     calls: CallLog | None = None
+    audit: bool = False
+
+    def offers(self, tool: Tool) -> bool:
+        return self.allow_write or (self.audit if tool.audits else not tool.writes)
 
     def tools_for(self, caller: Caller) -> dict[str, Tool]:
-        return {
-            name: tool for name, tool in TOOLS.items() if (self.allow_write or not tool.writes) and caller.may_use(name)
-        }
+        return {name: tool for name, tool in TOOLS.items() if self.offers(tool) and caller.may_use(name)}
 
     def permitted(self, caller: Caller, name: str) -> Tool:
         tools = self.tools_for(caller)
@@ -50,7 +52,8 @@ class Service:
         listing = f"Tools: {', '.join(tools) or 'none'}."
         if name not in TOOLS:
             raise NotFoundError(f"There is no tool {shorten(name, 100)}. {listing}")
-        cause = "the server was started without --allow-write" if caller.may_use(name) else "this key does not allow it"
+        flag = "--audit" if TOOLS[name].audits else "--allow-write"
+        cause = f"the server was started without {flag}" if caller.may_use(name) else "this key does not allow it"
         raise ForbiddenError(f"{name} is not available: {cause}. {listing}")
 
     def call(self, caller: Caller, name: str, given: Mapping[str, Any] | None) -> tuple[Tool, Result]:
@@ -74,7 +77,7 @@ class Service:
             arguments = tool.arguments.parse(given)
             if caller.key:
                 charge(self.container.store, caller.key)
-            result: Result = self.container.answer(tool.verb, arguments)
+            result: Result = self.container.answer(tool.verb, arguments, caller.name)
             return result
         except (BadRequestError, NotFoundError) as error:
             listing = tool.arguments.parameters()

@@ -1,4 +1,4 @@
-"""The local page's routes. It reads through the REST tools, so all that it adds are its files and the verdicts."""
+"""The local page's routes. It reads through the REST tools, and adds its files, verdicts and unsure findings."""
 
 from importlib.resources import files
 
@@ -8,7 +8,7 @@ from starlette.responses import Response
 from starlette.routing import BaseRoute, Route
 
 from ingest.api.runtime import BadRequestError, NotFoundError
-from wire_server.serve.cards import DELETE
+from wire_server.serve.cards import DELETE, EXPLORE
 from wire_server.serve.transports.http import success
 from wire_server.serve.transports.service import ForbiddenError, Service
 
@@ -43,4 +43,15 @@ def page_routes(service: Service) -> list[BaseRoute]:
         await anyio.to_thread.run_sync(give, request.path_params["id"])
         return success({"id": request.path_params["id"]})
 
-    return [Route("/", page), Route("/page/{name}", page), Route("/edges/{id}/{verdict}", verdict, methods=["POST"])]
+    async def unsure(request: Request) -> Response:
+        service.permitted(request.scope["caller"], EXPLORE.name)
+        return success(
+            [edge.data() for edge in await anyio.to_thread.run_sync(service.container.edges, None, "unsure")]
+        )
+
+    return [
+        Route("/edges/unsure", unsure),
+        Route("/", page),
+        Route("/page/{name}", page),
+        Route("/edges/{id}/{verdict}", verdict, methods=["POST"]),
+    ]

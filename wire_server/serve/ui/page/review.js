@@ -1,7 +1,7 @@
 import { address, badge, edges, h, link, marked, pager, request, unlinked } from "./parts.js";
 
 const PAGE = 25;
-const TABS = { "": "Conflicts and supersessions", contradicts: "Conflicts", supersedes: "Supersessions", corroborates: "Agreements", elaborates: "Elaborations" };
+const TABS = { "": "Conflicts and supersessions", contradicts: "Conflicts", supersedes: "Supersessions", corroborates: "Agreements", elaborates: "Elaborations", unsure: "Unsure findings" };
 const SIDES = { supersedes: ["Now", "Outdated"], elaborates: ["In detail", "Mentioned"] };
 
 function wordsOf(text) {
@@ -52,14 +52,23 @@ function card(edge) {
   const article = h("article", { class: "card pair", tabindex: 0, "data-edge": edge.id, "data-verdict": edge.basis === "confirmed" && "confirm" },
     h("div", { class: "bar" }, badge(edge.type, edge.type), h("span", { class: "quiet grow" }, `${edge.scope} · ${edge.basis} · confidence ${edge.confidence}`),
       state, button("confirm", "Confirm", "c"), button("reject", "Reject", "r")),
-    h("div", { class: "sides" }, ends));
+    h("div", { class: "sides" }, ends),
+    edge.reporter && h("p", { class: "quiet reason" }, `Reported by ${edge.reporter}`, edge.reason && `: ${edge.reason}`));
   return { article, give };
+}
+
+/** The findings that flag nothing until a person confirms them, in the form of wire_explore's rows. */
+async function unsure(offset) {
+  const all = (await request("/edges/unsure")).data;
+  const flat = ({ from, to, ...edge }) => ({ ...edge, fromId: from.id, fromSource: from.source, fromQuote: from.quote, toId: to.id, toSource: to.source, toQuote: to.quote });
+  return { items: all.slice(offset, offset + PAGE).map(flat), total: all.length };
 }
 
 export async function review(parameters, signal) {
   const { type = "" } = parameters;
   const filters = [{ field: "type", operator: "in", value: type ? [type] : ["contradicts", "supersedes"] }];
-  const found = await edges({ filters, orderBy: "type", offset: Number(parameters.offset ?? 0) }, PAGE);
+  const offset = Number(parameters.offset ?? 0);
+  const found = await (type === "unsure" ? unsure(offset) : edges({ filters, orderBy: "type", offset }, PAGE));
   const cards = found.items.map(card);
   cards[0]?.article.setAttribute("data-focus", "");
   addEventListener("keydown", async (event) => {
