@@ -24,6 +24,7 @@ STEPS = {
     "best sentence": {RANKING + "PARAPHRASED": 0},
     "neighbours": {RANKING + "NEIGHBOUR_PULL": 0},
     "graph hop": {SEARCH + "hop": lambda ranked, *_: ranked},
+    "disputes": {SEARCH + "raise_disputes": lambda *_: None},
     "replacements first": {SEARCH + "current_first": lambda ranked, *_: iter(ranked)},
     "excerpts": {SEARCH + "STRONG_SIZE": 10**6, SEARCH + "WEAK_SIZE": 10**6},
 }

@@ -16,6 +16,7 @@ from ingest.models.cache import JUDGE_MODEL, SENTENCE_MODEL
 from ingest.models.vectors import unit
 from ingest.read.formats import READERS, ending_of, reader_for
 from ingest.read.prepare import Job, prepare
+from ingest.relate.audit.rivals import PIECE
 from ingest.relate.inferred.claims import statement_text
 from ingest.runtime import versions
 from ingest.runtime.ids import digest
@@ -27,6 +28,7 @@ from wire_server import Container
 RECORD = Path(__file__).with_name("outputs.json")
 CORPORA = [ROOT / "fixtures" / name / "docs" for name in ("handbook", "clinic")]
 NEEDS = {"vectors": [], "sentences": [], "declared": [], "inferred": ["vectors", "sentences"]}
+NEEDS["rivals"] = NEEDS["inferred"]
 
 
 class WordCounts:
@@ -69,6 +71,12 @@ def _later_stages(made):
         container = Container.open(Path(scratch))
         container.ingest(CORPORA, model="fast")
         entries, edges = container.store.read(lambda snapshot: (snapshot.entries({}), snapshot.edges()))
+        pieces = np.frombuffer(b"".join(container.store.read(lambda s: s.column("rivals", "pieces"))), PIECE)
+    # The weights as one figure, since their last digits differ between processors.
+    made["rivals"] = [
+        *sorted(pieces[["mark", "size", "section"]].tolist()),
+        f"{pieces['weights'].sum(dtype=float):.3g}",
+    ]
     made["vectors"] = [passage_text(entry) for entry in entries]
     made["sentences"] = [
         SENTENCE_MODEL,

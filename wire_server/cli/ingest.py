@@ -36,7 +36,7 @@ def ingest(
     model: Annotated[str | None, Option(help="default, fast, multilingual, a hub name or a folder.")] = None,
     re_embed: Annotated[bool, Option("--re-embed", help="Embed everything again, as changing --model needs.")] = False,
     rebuild: Annotated[
-        bool, Option("--rebuild", help="Make everything again from the files. Notes and verdicts stay.")
+        bool, Option("--rebuild", help="Make everything again from the files. Notes, verdicts and findings stay.")
     ] = False,
     no_graph: Annotated[bool, Option("--no-graph", help="Leave relating for a later run.")] = False,
     description: Annotated[str | None, Option(help="What the container holds, in a sentence for the agent.")] = None,

@@ -13,14 +13,20 @@ NEIGHBOUR_WEIGHT = 0.25  # evidence runs over several sentences
 
 
 def excerpts(
-    entries: Sequence[Entry], sizes: Sequence[float], words: list[str], similarities: dict[str, Floats]
+    entries: Sequence[Entry],
+    sizes: Sequence[float],
+    words: list[str],
+    similarities: dict[str, Floats],
+    kept: dict[str, list[int]],
 ) -> list[str | None]:
-    """For each entry about `size` characters of it, or None where it should stay whole."""
+    """For each entry about `size` characters of it, or None where it should stay whole. `kept` statements stay in."""
     long = [e for e, size in zip(entries, sizes, strict=True) if len(e.text) > size + LEAST_SAVING and _is_prose(e)]
     scores = iter(bm25([keywords(e.text[span.start : span.end]) for e in long for span in e.statements], words))
     by_id = {entry.id: [next(scores) for _ in entry.statements] for entry in long}
     return [
-        _excerpt(entry, size, _relevance(by_id[entry.id], similarities.get(entry.id))) if entry.id in by_id else None
+        _excerpt(entry, size, _relevance(by_id[entry.id], similarities.get(entry.id)), kept[entry.id])
+        if entry.id in by_id
+        else None
         for entry, size in zip(entries, sizes, strict=True)
     ]
 
@@ -43,7 +49,7 @@ def _relevance(lexical: list[float], cosines: Floats | None) -> list[float] | No
     return [score + NEIGHBOUR_WEIGHT * max(padded[at], padded[at + 2]) for at, score in enumerate(own)]
 
 
-def _excerpt(entry: Entry, size: float, relevance: list[float] | None) -> str | None:
+def _excerpt(entry: Entry, size: float, relevance: list[float] | None, kept: list[int]) -> str | None:
     if relevance is None:
         return None
     spans = entry.statements
@@ -52,6 +58,7 @@ def _excerpt(entry: Entry, size: float, relevance: list[float] | None) -> str | 
         if chosen and sum(spans[n].end - spans[n].start for n in chosen) + (spans[at].end - spans[at].start) / 2 > size:
             break
         chosen.add(at)
+    chosen.update(kept)
     runs: list[Span] = []
     for at in sorted(chosen):
         runs.append(runs.pop()._replace(end=spans[at].end) if at - 1 in chosen else spans[at])

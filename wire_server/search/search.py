@@ -11,6 +11,7 @@ from ingest.api.store import RERANK_MODEL, SENTENCE_MODEL, Entry, Manifest
 from ingest.api.text import query_keywords
 from wire_server.render.provenance import disk_notes, present
 from wire_server.search import ranking
+from wire_server.search.disputes import disputes_of, quoted_in, raise_disputes
 from wire_server.search.encoders import Encoders
 from wire_server.search.excerpts import excerpts
 from wire_server.search.filters import select_sources
@@ -81,6 +82,8 @@ def search(snapshot: Snapshot, arguments: SearchArguments, encoders: Encoders, r
     ranking.lower_title_pages(head, entries)
     if rerank and head:
         _rerank(query, head, entries)
+    if graph.counts.get("contradicts"):
+        raise_disputes(snapshot, best_first(ranked), graph, sentence_vector.result())
     ranked = hop(best_first(ranked), graph, sources)
     shown: dict[str, str] = {}
     chosen = list(islice(current_first(ranked, graph, sources, shown, best_of), arguments.offset, end))
@@ -95,9 +98,10 @@ def search(snapshot: Snapshot, arguments: SearchArguments, encoders: Encoders, r
         return STRONG_SIZE if candidate.score >= STRONG * top else WEAK_SIZE
 
     sizes = [room(candidate) for candidate in chosen]
+    disputed = {e.id: quoted_in(e, [link.quotes[0] for link in disputes_of(graph, e.id, e.source)]) for e in listed}
     matches = []
     for candidate, entry, excerpt in zip(
-        chosen, listed, excerpts(listed, sizes, query.words, similarities), strict=True
+        chosen, listed, excerpts(listed, sizes, query.words, similarities, disputed), strict=True
     ):
         fields = present(snapshot, entry, detailed, candidate.copies.values(), shown)
         fields |= {"content": excerpt, "excerpt": True} if excerpt else {}

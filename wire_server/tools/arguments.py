@@ -171,4 +171,6 @@ class Reported(Lenient):
 
 class ReportArguments(Arguments):
     round: str | None = Field(None, max_length=LONGEST_NAME, description="The round that was read; closes it.")
-    findings: list[Reported] = Field([], max_length=MOST_FINDINGS, description="May be empty.")
+    findings: list[Reported] = Field(
+        [], max_length=MOST_FINDINGS, description="One object for each pair; may be empty."
+    )

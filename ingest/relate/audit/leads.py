@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ingest.relate.audit.board import Board
-from ingest.relate.audit.likeness import Vocabulary
+from ingest.relate.audit.likeness import vocabulary_of
 from ingest.relate.audit.pieces import Passage
 from ingest.store.findings import Finding, Side
 from ingest.store.schema import KEYWORD_TABLES
@@ -15,20 +15,22 @@ from ingest.text.keywords import keywords
 from ingest.text.wording import readable
 
 LEAD = np.dtype([("mark", "<i8"), ("rival", "<i8"), ("weight", "<f4")])
-SEARCHED, LEADS = 40, 12  # entries and pieces, for each side
-WORDS, TOPIC = 6.0, 3.0  # as for rivals
-WEIGHT = 30.0  # of all the leads of one side
-LEAST = 0.0
-POWER = 2
+SEARCHED, LEADS = 60, 15  # entries and pieces, for each side
+WORDS, TOPIC = 7.0, 2.0  # as for rivals: the exponents of a likeness in words, and in topic
+WEIGHT = 150.0  # of all the leads of one side
+IN_REASON = 4  # a word that the reader's reason repeats is what the dispute is about
 
 
-def leads_of(snapshot: Snapshot, sides: Sequence[Side]) -> np.ndarray:
-    vocabulary = snapshot.derived("vocabulary", ["chunks"], lambda: Vocabulary(snapshot))
+def leads_of(snapshot: Snapshot, sides: Sequence[Side], reason: str) -> np.ndarray:
+    vocabulary = vocabulary_of(snapshot)
     entries = snapshot.by_id([side.id for side in sides])
     quoted = [Passage(entries[side.id]).marks_of(side.lines) for side in sides]
-    leads = []
+    leads, stressed = [], set(keywords(reason))
     for side, opposite, rivals in zip(sides, sides[::-1], quoted[::-1], strict=True):
-        weights = {word: vocabulary.rarity(word) ** POWER for word in keywords(readable(side.quote))}
+        weights = {
+            word: vocabulary.rarity(word) * (IN_REASON if word in stressed else 1)
+            for word in keywords(readable(side.quote))
+        }
         rows = [row for table in KEYWORD_TABLES for row in snapshot.matching(table, list(weights), SEARCHED)]
         ids = [row["id"] for row in rows if row["source"] != opposite.source or side.source == opposite.source]
         topic = _closeness(snapshot, ids, list(entries))
@@ -37,7 +39,7 @@ def leads_of(snapshot: Snapshot, sides: Sequence[Side]) -> np.ndarray:
             for piece in passage.pieces:
                 words = set(keywords(" ".join(passage.lines[at] for at in piece.lines)))
                 share = sum(weight for word, weight in weights.items() if word in words) / sum(weights.values())
-                if share > LEAST and not any(piece.mark in marks for marks in quoted):
+                if share and not any(piece.mark in marks for marks in quoted):
                     scores[piece.mark] = np.exp(WORDS * share + TOPIC * topic[passage.entry.id])
         best = sorted(scores, key=lambda mark: (-scores[mark], mark))[:LEADS]
         total = sum(scores[mark] for mark in best)
@@ -56,7 +58,7 @@ def copy_leads(board: Board, leading: Sequence[Finding], known: Sequence[Finding
         pair for one in leading if len(one.marks) == 2 for pair in (tuple(one.marks), tuple(one.marks[::-1]))
     }:
         places = [piece for piece in copies[mark] if (board.ids[board.entries[piece]], rival) not in reported]
-        leads += [(board.marks[piece], rival, WEIGHT / 3) for piece in places[:LEADS]]
+        leads += [(board.marks[piece], rival, WEIGHT / LEADS) for piece in places[:LEADS]]
     return np.array(sorted(leads), LEAD)
 
 

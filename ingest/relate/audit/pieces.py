@@ -13,6 +13,7 @@ PIECE = 250  # characters; with whole chunks a round would hold a third as many 
 LONGEST_LINE = 1000  # a longer one, such as a wide record, is shown in parts
 HEADINGS, LONGEST_HEADING = 2, 80
 CUT = "…"
+GAP = 6  # the most that joining a piece to the one before adds to its size
 
 
 @dataclass(frozen=True)
@@ -73,6 +74,11 @@ class Passage:
             for at in piece.lines
         }
         return list(dict.fromkeys(marks[line] for line in sorted(quoted, key=len, reverse=True) if line in marks))
+
+    def statements(self) -> list[list[int]]:
+        """For each piece, the numbers of the entry's statements that it holds."""
+        numbers = {span: number for number, span in enumerate(self.entry.statements)}
+        return [[numbers[self._spans[at]] for at in piece.lines if self._spans[at] in numbers] for piece in self.pieces]
 
     def _runs(self) -> Iterator[list[int]]:
         run: list[int] = []

@@ -116,7 +116,7 @@ class Plan:
 
 def _planner(board: Board, read: list[np.ndarray], leading: list[Finding], known: list[Finding]) -> Planner:
     leads = np.concatenate([copy_leads(board, leading, known), *(unpacked(one.leads, LEAD) for one in leading)])
-    return Planner(board, read, leads, {side.source for one in leading for side in one.sides})
+    return Planner(board, read, leads)
 
 
 def plan_of(snapshot: Snapshot, focus: Focus) -> Plan:

@@ -37,7 +37,7 @@ def checked(
         type=kind, sides=(sides[0], sides[1]), reports={reporter: report}, after=0, marks=marks * (len(marks) == 2)
     )
     if finding.leads_on:
-        finding = finding.model_copy(update={"leads": packed(leads_of(snapshot, sides))})
+        finding = finding.model_copy(update={"leads": packed(leads_of(snapshot, sides, reason))})
     return finding
 
 

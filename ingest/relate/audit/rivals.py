@@ -7,11 +7,12 @@ import numpy as np
 
 from ingest.embed.stage import store_values
 from ingest.models.vectors import Floats
-from ingest.relate.audit.likeness import Vocabulary, Worded, likeness
-from ingest.relate.audit.pieces import section_of, size_of
+from ingest.relate.audit.likeness import Comparison, Features, vocabulary_of
+from ingest.relate.audit.pieces import GAP, Passage, section_of, size_of
 from ingest.runtime.engine import InterruptedIngestError, batched
 from ingest.runtime.versions import STAGES
 from ingest.stages.run import Run
+from ingest.store.indexes import INDEX_FROM
 from ingest.store.rows import Entry, Row
 from ingest.store.snapshot import Snapshot
 
@@ -21,17 +22,16 @@ PIECE = np.dtype(
     [("mark", "<i8"), ("size", "<i4"), ("section", "<i4"), ("rivals", "<i8", RIVALS), ("weights", "<f2", RIVALS)]
 )
 
-NEIGHBOURS, OWN_NEIGHBOURS = 128, 16  # entries of other sources, and of its own
+NEIGHBOURS, OWN_NEIGHBOURS = 96, 16  # entries of other sources, and of its own
 REACH = 256  # nearest entries that those are taken from
 SMALL_TABLES = 200  # a source with more rows is data: a row of it is shown only as the rival of other text
-EXACT_UP_TO = 50_000  # vectors; comparing a batch with all of them is quicker than asking the index for each
-AT_ONCE, KEPT_PASSAGES = 1024, 20_000  # entries
+EXACT_FOR_EACH = 250  # vectors; a large batch is compared with them all more quickly than it is looked up in the index
+AT_ONCE, MOST_FEATURES = 1024, 100_000  # entries
 # The weight of a pair is the exponential of these, each times a likeness from 0 to 1.
-TOPIC, WORDS, MEANING = 3.5, 6.0, 3.0
+TOPIC, WORDS, MEANING = 2.5, 6.0, 3.0
 MOST_LIKE = 0.6  # of their words; past that, two lines are no likelier to disagree
-OWN_SOURCE = 0.1  # a document seldom disagrees with itself
-EVENING = 0.5
-CAP, SOFT, LENGTH = 8.0, 1.0, 0.0
+OWN_SOURCE = 0.05  # a document seldom disagrees with itself
+HEAVY, DAMPING = 8.0, 0.4  # a weight counts in full up to the first, and beyond it only to the power of the second
 
 
 def store_rivals(run: Run) -> None:
@@ -58,9 +58,8 @@ def unpaired(snapshot: Snapshot) -> list[str]:
 class Pairing:
     def __init__(self, snapshot: Snapshot, among: Collection[str] | None = None) -> None:
         """`among` keeps the rivals to these entries."""
-        self._among, self._vocabulary = among, Vocabulary(snapshot)
-        self._passages: dict[str, Worded] = {}  # by key
-        self._meanings = {}
+        self._among, self._vocabulary = among, vocabulary_of(snapshot)
+        self._features: dict[str, Features] = {}  # by key
 
     def paired(self, ids: Sequence[str], snapshot: Snapshot) -> list[tuple[Entry, bytes]]:
         """Each entry with its pieces, packed."""
@@ -74,26 +73,17 @@ class Pairing:
             own[at].id: list(_neighbours(own[at], found))
             for at, found in zip(asking, self._nearest(snapshot, targets[asking]), strict=True)
         }
-        if len(self._passages) > KEPT_PASSAGES:
-            self._passages.clear()
-        wanted = {row["key"]: row["id"] for found in near.values() for row in found if row["key"] not in self._passages}
-        new = [*own, *snapshot.by_id(wanted.values()).values()]
-        vectors = snapshot.sentence_vectors(new)
-        for entry in new:
-            if entry.key not in self._passages:
-                p = self._passages[entry.key] = Worded(entry, self._vocabulary)
-                st = {s: n for n, s in enumerate(entry.statements)}
-                m = np.zeros((len(p.pieces), 384), "f")
-                for k, piece in enumerate(p.pieces):
-                    for l in piece.lines:
-                        if p._spans[l] in st and entry.id in vectors:
-                            m[k] += vectors[entry.id][st[p._spans[l]]]
-                self._meanings[entry.key] = m / np.maximum(np.linalg.norm(m, axis=1, keepdims=True), 1e-9)
+        if len(self._features) > MOST_FEATURES:
+            self._features.clear()
+        wanted = {row["key"]: row["id"] for found in near.values() for row in found if row["key"] not in self._features}
+        new = {e.key: e for e in [*own, *snapshot.by_id(wanted.values()).values()] if e.key not in self._features}
+        vectors = snapshot.sentence_vectors(new.values())
+        self._features |= {key: Features(Passage(e), self._vocabulary, vectors.get(e.id)) for key, e in new.items()}
         return [(entry, self._pieces(entry, near.get(entry.id, [])).tobytes()) for entry in own]
 
     def _nearest(self, snapshot: Snapshot, targets: Floats) -> Iterator[list[Row]]:
         if self._among is None:
-            yield from snapshot.nearest(targets, REACH, exact_up_to=EXACT_UP_TO)
+            yield from snapshot.nearest(targets, REACH, exact_up_to=max(INDEX_FROM, EXACT_FOR_EACH * len(targets)))
             return
         table, vectors = snapshot.vectors({"id": self._among})
         rows = table.to_pylist()
@@ -101,35 +91,37 @@ class Pairing:
             yield [{**rows[at], "score": float(scores[at])} for at in np.argsort(-scores, kind="stable")[:REACH]]
 
     def _pieces(self, entry: Entry, near: list[Row]) -> np.ndarray:
-        passage = self._passages[entry.key]
+        passage = Passage(entry)
         pieces = np.zeros(len(passage.pieces), PIECE)
-        pieces["mark"], pieces["section"] = passage.marks, size_of(section_of(entry))
-        pieces["size"] = [size_of(passage.content([piece.mark])) for piece in passage.pieces]
-        near = [row for row in near if self._passages[row["key"]].pieces]
-        if not (near and passage.pieces):
-            return pieces
-        others = [self._passages[row["key"]] for row in near]
-        counts, marks = [len(other.pieces) for other in others], np.concatenate([other.marks for other in others])
+        pieces["mark"], pieces["section"] = [piece.mark for piece in passage.pieces], size_of(section_of(entry))
+        pieces["size"] = [size_of(passage.content([piece.mark])) + GAP for piece in passage.pieces]
+        near = [row for row in near if len(self._features[row["key"]].marks)]
+        if near and passage.pieces:
+            marks, weights = (
+                np.concatenate([self._features[row["key"]].marks for row in near]),
+                self._weights(entry, near),
+            )
+            best = np.argsort(-weights, axis=1, kind="stable")[:, :RIVALS]
+            pieces["rivals"][:, : best.shape[1]] = marks[best]
+            pieces["weights"][:, : best.shape[1]] = np.take_along_axis(weights, best, axis=1)
+        return pieces
+
+    def _weights(self, entry: Entry, near: list[Row]) -> np.ndarray:
+        others, numbers = [self._features[row["key"]] for row in near], {entry.source: 0}
+        sources = np.array([numbers.setdefault(row["source"], len(numbers)) for row in near])
+        compared = Comparison(self._features[entry.key], others, sources)
         cosines = np.array([row["score"] for row in near])
         topic = (cosines - cosines.min()) / max(1 - cosines.min(), 1e-6)  # models differ in where unrelated texts lie
-        prior = np.exp(TOPIC * topic) * [OWN_SOURCE if row["source"] == entry.source else 1 for row in near]
-        weights = np.repeat(prior, counts) * np.exp(WORDS * np.sqrt(np.minimum(likeness(passage, others), MOST_LIKE)))
-        if MEANING:
-            weights *= np.exp(
-                MEANING * (self._meanings[entry.key] @ np.concatenate([self._meanings[r["key"]] for r in near]).T - 0.4)
-            )
-        weights[passage.marks[:, None] == marks] = 0
-        weights /= np.maximum(weights.sum(axis=1, keepdims=True), 1) ** EVENING
-        weights = CAP * (weights / CAP) ** np.where(weights > CAP, SOFT, 1)
-        lengths = (
-            np.concatenate([[sum(len(o.lines[n]) for n in p.lines) for p in o.pieces] for o in [passage, *others]])
-            / 200
+        of_entries = np.exp(TOPIC * topic) * np.where(sources, 1, OWN_SOURCE)
+        weights: np.ndarray = (
+            np.repeat(of_entries, [len(other.marks) for other in others])
+            * np.exp(WORDS * np.sqrt(np.minimum(compared.words(), MOST_LIKE)) + MEANING * compared.meaning())
+            * compared.disputable()
         )
-        weights *= (lengths[: len(pieces), None] * lengths[len(pieces) :]) ** LENGTH
-        best = np.argsort(-weights, axis=1, kind="stable")[:, :RIVALS]
-        pieces["rivals"][:, : best.shape[1]] = marks[best]
-        pieces["weights"][:, : best.shape[1]] = np.take_along_axis(weights, best, axis=1)
-        return pieces
+        weights /= np.sqrt(
+            np.maximum(weights.sum(axis=1, keepdims=True), 1)
+        )  # or a much-discussed topic takes every round
+        return np.where(weights > HEAVY, HEAVY * (weights / HEAVY) ** DAMPING, weights)
 
 
 def _neighbours(entry: Entry, nearest: list[Row]) -> Iterator[Row]:

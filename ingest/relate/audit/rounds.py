@@ -1,24 +1,22 @@
 """Choosing the rounds: which pieces a reader should see together next."""
 
-import math
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 
 import numpy as np
 
 from ingest.relate.audit.board import Board
 
 FADING = 0.5  # of a piece's pairs, each time that it is shown
-WORTH_READING = 1.0  # the least weight of a pair, once its piece has been shown
-SUSPECT = 2.0  # a source with one finding is likely to be out of date in other ways
+WORTH_READING = 1.0  # the least weight of a pair, once its owner has been shown
+WORTH_RECALLING = 0.3  # and once its other piece has
 SLIGHT = 1e-3  # the weight of showing a piece for its own sake, and the share of its pairs that lets it start a topic
-RETHINKS, KEPT = 2, 0.75  # how often a full round drops its weakest pieces and is filled again; the share that stays
-SHOWINGS_PER_HALVING = 0.3  # measured: most pairs are shown before they fade
+SHOWINGS_PER_HALVING = 0.25  # measured: most pairs are shown before they fade
 
 
 class Planner:
     """Each pair belongs to one of its pieces, and is open until the two have been shown together or it has faded."""
 
-    def __init__(self, board: Board, shown: Iterable[np.ndarray], leads: np.ndarray, suspects: Collection[str]) -> None:
+    def __init__(self, board: Board, shown: Iterable[np.ndarray], leads: np.ndarray) -> None:
         """`shown` are the marks of each closed round."""
         self.board, self.seen = board, np.zeros(len(board.marks), bool)
         led = np.stack([board.numbers(leads["mark"]), board.numbers(leads["rival"])])
@@ -26,8 +24,6 @@ class Planner:
         self._ends = np.concatenate([board.pairs, led[:, here]], axis=1)
         self._weights = np.concatenate([board.weights, leads["weight"][here]])
         self._first_weights = self._weights.copy()
-        suspect = np.array([name in suspects for name in board.sources], bool)[board.entries]
-        self._priority = np.where(suspect[self._ends].any(axis=0), np.float32(SUSPECT), np.float32(1))
         # Every pair stands twice in these, once under each of its pieces.
         order = np.argsort(self._ends.ravel(), kind="stable")
         self._starts = np.concatenate([[0], np.bincount(self._ends.ravel(), minlength=len(self.seen)).cumsum()])
@@ -43,26 +39,20 @@ class Planner:
         own = self._pairs[places[self._fades[places]]]
         faded = self._weights[own] * FADING
         self._weights[own] = np.where(faded < WORTH_READING, 0, faded)
+        touched = self._pairs[places]
+        self._weights[touched[self._weights[touched] < WORTH_RECALLING]] = 0
         together = np.zeros(len(self.seen), bool)
         together[pieces] = True
-        self._weights[self._pairs[places[together[self._others[places]]]]] = 0
+        self._weights[touched[together[self._others[places]]]] = 0
 
     def next_round(self, size: int) -> np.ndarray:
         """Its pieces, within `size` characters. None, when nothing is open."""
-        weights = self._weights * self._priority
-        totals = sum(np.bincount(ends, weights, len(self.seen)) for ends in self._ends)
+        totals = sum(np.bincount(ends, self._weights, len(self.seen)) for ends in self._ends)
         unseen = self.board.owed & ~self.seen
-        pieces = np.zeros(0, np.int64)
-        for attempt in range(RETHINKS + 1):
-            filling = _Filling(self.board, SLIGHT * (totals + unseen))
-            for kept in pieces.tolist():
-                filling.add(kept, *self._neighbours(kept, weights))
-            while (piece := filling.best(size)) is not None:
-                filling.add(piece, *self._neighbours(piece, weights))
-            pieces = filling.best_first()
-            if attempt == RETHINKS or not filling.full:
-                break
-            pieces = pieces[: math.ceil(len(pieces) * KEPT)]
+        filling = _Filling(self.board, SLIGHT * (totals + unseen))
+        while (piece := filling.best(size)) is not None:
+            filling.add(piece, *self._neighbours(piece, self._weights))
+        pieces = np.array(filling.pieces, np.int64)
         return np.compress(unseen[pieces] | (filling.gains[pieces] > 0), pieces)
 
     def side_by_side(self, pieces: np.ndarray) -> list[int]:
@@ -106,29 +96,22 @@ class _Filling:
         self._board, self._alone = board, alone
         self._costs = (board.sizes + board.frames[board.entries]).astype(np.float64)
         self._scores = alone / self._costs
-        self._pieces: list[int] = []
+        self.pieces: list[int] = []
         self._used = 0.0
-        self.gains, self.full = np.zeros(len(alone)), False
+        self.gains = np.zeros(len(alone))
 
     def add(self, piece: int, others: np.ndarray, weights: np.ndarray) -> None:
-        self._pieces.append(piece)
+        self.pieces.append(piece)
         self._used += self._costs[piece]
         np.add.at(self.gains, others, weights)
         beside = self._board.of_entry(piece)  # their frame is now paid for
         self._costs[beside] = np.minimum(self._board.sizes[beside], self._costs[beside])
         touched = np.concatenate([others, beside])
         self._scores[touched] = (self.gains[touched] + self._alone[touched]) / self._costs[touched]
-        self._scores[self._pieces] = 0
+        self._scores[self.pieces] = 0
 
     def best(self, size: int) -> int | None:
         """Any two pieces fit, or a pair of long ones would stay open for ever."""
         if not len(self._scores) or self._scores[piece := int(self._scores.argmax())] <= 0:
             return None
-        self.full = len(self._pieces) > 1 and self._used + self._costs[piece] > size
-        return None if self.full else piece
-
-    def best_first(self) -> np.ndarray:
-        pieces = np.array(self._pieces, np.int64)
-        entries, of_piece, counts = np.unique(self._board.entries[pieces], return_inverse=True, return_counts=True)
-        costs = self._board.sizes[pieces] + (self._board.frames[entries] / counts)[of_piece]
-        return pieces[np.argsort(-self.gains[pieces] / costs, kind="stable")]
+        return None if len(self.pieces) > 1 and self._used + self._costs[piece] > size else piece

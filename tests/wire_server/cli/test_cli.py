@@ -62,7 +62,11 @@ def test_install_keeps_other_settings_and_makes_a_backup(client, tmp_path):
         "mcpServers": {"other": {"command": "x"}, **printed},
     }
     assert (tmp_path / "settings.json.bak").read_text(encoding="utf-8") == before
-    assert str(tmp_path) in printed["wire"]["args"]
+    assert {str(tmp_path), "--audit"} <= set(printed["wire"]["args"])
+
+
+def test_install_can_leave_the_audit_out(tmp_path):
+    assert "--audit" not in wire("install", "claude-code", "--no-audit", "--print", "-c", tmp_path).stdout
 
 
 def test_install_leaves_a_broken_settings_file_alone(tmp_path):

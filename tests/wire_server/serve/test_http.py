@@ -9,6 +9,7 @@ from mcp import Client
 from mcp.client.streamable_http import streamable_http_client
 
 from tests.support import PATIENCE, Folder, eventually, listening, wire, wire_json
+from tests.wire_server.audit.reading import finding
 from wire_server.serve import keys
 from wire_server.serve.transports.guard import LARGEST_BODY, MOST_IN_FLIGHT
 
@@ -21,6 +22,8 @@ ROUTES = {
     "POST /tools/navigate": {"entryId": "docs/a.md"},
     "POST /tools/write": {"content": "A note."},
     "POST /tools/delete": {"entryId": "none~aaaaaaaaaaaa"},
+    "POST /tools/audit": {},
+    "POST /tools/report": {},
     "GET /status": None,
     "GET /elsewhere": None,
 }
@@ -29,7 +32,7 @@ ROUTES = {
 @pytest.fixture(scope="module")
 def server(tmp_path_factory):
     folder = Folder(tmp_path_factory.mktemp("served"))
-    folder.ingest({"a.md": "The gate code is swordfish."})
+    folder.ingest({"a.md": "The gate code is swordfish.", "b.md": "The gate has no code."})
     with listening(
         "serve", "--http", "--allow-write", "-c", folder.location, WIRE_TOKEN="sesame", WIRE_ALLOWED_HOSTS="one,wire"
     ) as client:
@@ -52,7 +55,7 @@ def mcp(server, method, headers, **parameters):
 
 
 def test_every_route_but_health_wants_the_right_key(server):
-    assert statuses(server, TOKEN) == [200, 200, 200, 200, 200, 404, 200, 404]
+    assert statuses(server, TOKEN) == [200, 200, 200, 200, 200, 404, 200, 400, 200, 404]
     for headers in (
         {},
         {"Authorization": "Bearer sesam"},
@@ -68,7 +71,7 @@ def test_every_route_but_health_wants_the_right_key(server):
 def test_a_key_is_stored_hashed_and_stops_the_moment_it_is_revoked(server):
     where = ("-c", server.folder.location)
     secret = wire_json("keys", "create", "reader", *where)["key"]
-    assert statuses(server, {"x-api-key": secret}) == [200, 200, 200, 200, 403, 403, 200, 404]
+    assert statuses(server, {"x-api-key": secret}) == [200, 200, 200, 200, 403, 403, 403, 403, 200, 404]
     assert secret not in (server.folder.location / "keys.json").read_text() + wire("keys", "list", *where).stdout
     wire("keys", "revoke", "reader", *where)
     assert statuses(server, {"x-api-key": secret}) == [401] * len(ROUTES)
@@ -76,13 +79,21 @@ def test_a_key_is_stored_hashed_and_stops_the_moment_it_is_revoked(server):
 
 def test_a_narrow_key_neither_sees_nor_reaches_the_other_tools(server):
     narrow = new_key(server, "narrow", "search")
-    assert statuses(server, narrow) == [200, 403, 200, 403, 403, 403, 403, 404]
+    assert statuses(server, narrow) == [200, 403, 200, 403, 403, 403, 403, 403, 403, 404]
     assert [tool["name"] for tool in mcp(server, "tools/list", narrow)["result"]["tools"]] == ["wire_search"]
     assert mcp(server, "tools/call", narrow, name="wire_explore")["result"]["isError"]
     assert [r["uri"] for r in mcp(server, "resources/list", narrow)["result"]["resources"]] == [
         "wire://manual/wire_search"
     ]
     assert "does not allow" in mcp(server, "resources/read", narrow, uri="wire://source/docs/a.md")["error"]["message"]
+
+
+def test_a_finding_bears_the_name_of_its_key(server):
+    auditor = new_key(server, "auditor", "audit", "report")
+    shown = server.post("/tools/audit", headers=auditor).json()["data"]
+    findings = [finding(shown["entries"], "code is swordfish", "has no code")]
+    server.post("/tools/report", json={"round": shown["round"], "findings": findings}, headers=auditor)
+    assert [edge.reporter for edge in server.folder.container.edges("contradicts")] == ["auditor"]
 
 
 def test_a_budget_runs_out_and_the_log_holds_no_text(server):
@@ -148,7 +159,9 @@ def test_the_official_client_searches_over_http(server, mode):
 
 def test_loopback_is_open_until_a_key_exists_and_sigterm_ends_it_cleanly(folder):
     with listening("serve", "--http", "-c", folder.location) as server:
-        assert [server.post(f"/tools/{tool}", json={}).status_code for tool in ("explore", "write")] == [200, 403]
+        assert [
+            server.post(f"/tools/{tool}", json={}).status_code for tool in ("explore", "write", "audit", "report")
+        ] == [200, 403, 403, 403]
         keys.create(folder.container.store, "only", [], None)
         keys.revoke(folder.container.store, "only")
         assert server.post("/tools/explore").status_code == 401

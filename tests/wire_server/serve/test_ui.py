@@ -7,6 +7,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.support import RawClient, copy_of, listening
+from tests.wire_server.audit.reading import report
 
 BROWSER = os.environ.get("WIRE_TEST_BROWSER") or next(
     filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
@@ -88,6 +89,16 @@ def test_a_rejection_changes_the_next_searchs_hints(ui, page):
         assert disputed()
 
 
+def test_an_unsure_finding_waits_on_the_page_until_it_is_confirmed(ui, page):
+    [edge_id] = report(ui.container, "expire every 90 days", "do not expire", type="elaborates", sure=False)["recorded"]
+    page.goto(ui.address)
+    expect(page.locator(".audit")).to_contain_text("Not audited")
+    page.get_by_role("link", name="1 unsure finding to review").click()
+    page.get_by_role("button", name="Confirm").click()
+    expect(page.locator(".pair").get_by_role("status")).to_have_text("Confirmed")
+    assert edge_id in [edge.id for edge in ui.container.edges(verdict="confirmed")]
+
+
 @pytest.mark.parametrize(
     "view", ["", "search?q=vacation", "source", "source?id=docs/customer/pricing.md", "graph", "review"]
 )
@@ -106,6 +117,7 @@ def test_html_in_names_and_text_shows_as_text_and_a_token_guards_the_page(folder
     markup = "<img src=x onerror=document.title=1><script>document.title=1<"
     text = f"# Policy\n\nThe parking fee {markup}/script> is ${{}} a day."
     folder.relate({f"{markup}.md": text.format(5), "b.md": text.format(9), f"{markup}.pdf": "bad"})
+    report(folder.container, "is $5 a day", "is $9 a day", reason=f"Reason {markup}")
     with listening("ui", "--no-browser", "-c", folder.location, WIRE_TOKEN="sesame") as ui:
         assert ui.get("/").status_code == 401
         page.goto(ui.address)
@@ -113,6 +125,7 @@ def test_html_in_names_and_text_shows_as_text_and_a_token_guards_the_page(folder
             page.goto(f"{ui.base_url}/#/{view}")
             expect(page.locator(f"[data-view={view.partition('?')[0] or 'overview'}]")).to_contain_text(markup[:25])
             assert page.locator("main img, main script").count() == 0
+        expect(page.locator(".reason")).to_contain_text(f"Reason {markup}")
 
 
 def test_another_sites_page_cannot_post_a_verdict(ui, page):
