@@ -2,6 +2,7 @@
 
 import re
 
+from ingest.text.dates import dates_in
 from ingest.text.keywords import stems
 
 STANDING = (
@@ -28,6 +29,9 @@ ROLES = stems(
 )
 
 _STANDING, _REPORT = (re.compile(rf"\b(?:{words})\b", re.I) for words in (STANDING, REPORT))
+_PARTICULAR = re.compile(
+    r"\b(?:manual|instructions|user guide|specification|spec|contract|agreement|lease|(?-i:[A-Z]+-?\d\d+))\b", re.I
+)
 
 
 def is_standing(title: str) -> bool:
@@ -36,3 +40,13 @@ def is_standing(title: str) -> bool:
 
 def is_report(title: str) -> bool:
     return bool(_REPORT.search(title)) and not is_standing(title)
+
+
+def is_particular(title: str) -> bool:
+    """It speaks for one deal, or for one machine, which may go by its model number."""
+    return bool(_PARTICULAR.search(title))
+
+
+def is_occasion(title: str) -> bool:
+    """It speaks for one day."""
+    return bool(_REPORT.search(title) or any(dates_in(title)))

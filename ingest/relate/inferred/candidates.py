@@ -10,7 +10,8 @@ from ingest.models.vectors import Floats, unit
 from ingest.relate.genres import is_report
 from ingest.relate.inferred.claims import Claim, claim_of
 from ingest.relate.inferred.elaborations import NAMED_COSINE, detail_edges, topics_of
-from ingest.relate.inferred.pairs import LEAST_COSINE, Pair, pair_of
+from ingest.relate.inferred.pairs import LEAST_COSINE, Pair, notice_in, pair_of
+from ingest.relate.inferred.surroundings import Surroundings, surroundings_of
 from ingest.stages.rule_failures import RuleFailures
 from ingest.store.rows import Edge, Entry
 from ingest.store.snapshot import Snapshot
@@ -82,7 +83,9 @@ def candidates_for(snapshot: Snapshot, ids: Sequence[str], failures: RuleFailure
                 found.pairs += _pairs(passage, neighbours)
                 for neighbour in neighbours:
                     found.edges += [*_details(passage, neighbour), *_details(neighbour, passage)]
-    return found
+    disputed = {claim.end.id for pair in found.pairs if pair.disputes for claim in (pair.a, pair.b)}
+    around = surroundings_of(snapshot, [passages[entry_id].entry for entry_id in disputed])
+    return Candidates([pair for pair in found.pairs if not _explained(pair, around, failures)], found.edges)
 
 
 def _pairs(passage: _Passage, neighbours: list[_Passage]) -> Iterator[Pair]:
@@ -106,8 +109,22 @@ def _pairs(passage: _Passage, neighbours: list[_Passage]) -> Iterator[Pair]:
                     len(passage.words & other.words) > COPIED * len(passage.words | other.words)
                     and len(passage.vectors) > 2
                 )
-                if not (copied and pair.question in ("values agree", "paraphrase")):
+                if pair.disputes or not copied:
                     yield pair
+
+
+def _explained(pair: Pair, around: dict[str, Surroundings], failures: RuleFailures) -> bool:
+    """Whether the rest of the two documents shows that a difference is no dispute."""
+    if not pair.disputes or notice_in(pair.a, pair.b):  # a notice may well repeat the text and the value that it ends
+        return False
+    one, other = around[pair.a.end.id], around[pair.b.end.id]
+    if one.shares_text(other):
+        return True
+    for rest, own, claim, values in ((one, pair.a, pair.b, pair.b_values), (other, pair.b, pair.a, pair.a_values)):
+        with failures.guarding(own.end.source):
+            if rest.also_states(claim, values):
+                return True
+    return False
 
 
 def _details(detail: _Passage, mentioning: _Passage) -> Iterator[Edge]:

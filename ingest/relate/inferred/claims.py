@@ -1,66 +1,61 @@
 """A sentence as a claim: its words, names and values, and whether it asserts anything that could be disputed."""
 
 import re
-import zlib
 from dataclasses import dataclass
 
-from ingest.read.metadata import field_name
 from ingest.relate.edges import End
-from ingest.relate.genres import is_report
-from ingest.relate.inferred.quantities import CALENDAR, Quantity, quantities
+from ingest.relate.genres import DOCUMENT
+from ingest.relate.inferred.quantities import Quantity, quantities
 from ingest.store.rows import TABLE_ROW, Entry, Source, Span
-from ingest.text.keywords import STOP_WORDS, is_identifier, stems, tokens
+from ingest.text.dates import MONTH_NAMES
+from ingest.text.keywords import STOP_WORDS, is_identifier, stems, title_words, tokens
 from ingest.text.markup import plain
-from ingest.text.tense import FINITE_S, PAST, PRESENT, tells_of_past
+from ingest.text.tense import tells_of_past
 
 LONGEST = 450  # characters; a longer sentence makes too many claims to compare as one
+FEWEST_WORDS = 3  # of content; with fewer and no value, it is a label
 
-NEGATION = re.compile(
-    r"\b(?:not?(?! (?:more|less|later|fewer|longer) than| only)|never|cannot|nobody|nothing|none|neither"
-    r"|forbidden|prohibited"
-    r"|banned|barred|disallowed|non(?=-\w+able))\b|n['’]t\b",
-    re.I,
+_NEGATION = re.compile(
+    r"\b(?:not?(?! (?:more|less|later|fewer) than| only)(?: longer(?! than))?|never)\b|(?<=can)not\b|n['’]t\b", re.I
 )
 _UNASSERTED = re.compile(
-    r"\?\W*$|:$|\b(?:would|could|might|perhaps|maybe|suppos\w+|imagine|propos\w+|suggest\w*|consider(?:ed|ing)"
-    r"|rejected|whether"
-    r"|hypothe\w+|what if|for (?:example|instance)|e\.g|exception|exempt\w*|used to|previously|formerly|myth"
-    r"|rumou?r\w*|withdrawn|obsolete)\b"
-    r"|\b(?:said|says|stated|claimed|read)\W{1,3}[\"“]",
+    r"\?\W*$|:$|://|\b(?:would|could|might|perhaps|maybe|propos\w+|suggest\w*|whether"
+    r"|for (?:example|instance)|e\.g|exception|used to|previously|formerly)\b",
     re.I,
 )
-_UNDECIDED_SECTION = re.compile(
-    r"\b(?:alternatives?|options?|rejected|considered|examples?|history|open (?:questions|issues)|references"
-    r"|pros|cons)\b",
+_FIELD = re.compile(r"[\w -]{1,25}:(?: \S+){1,3}")  # as in a header or a form, and true of its own document alone
+_WHEN = (
+    r"now|today|tomorrow|immediately|(?:this|next) (?:week|month|quarter|term|year|release|version)|20\d\d"
+    rf"|(?:this |next |\d{{1,2}}(?:st|nd|rd|th)? )?(?-i:[A-Z][a-z]+day|{'|'.join(map(str.capitalize, MONTH_NAMES))})"
+    r"(?:,? \d+(?:st|nd|rd|th)?){0,2}"
+)
+_START_DATE = re.compile(
+    rf"\b(?:(?:starting|beginning|effective)(?: on| from| in)?|(?:with effect |as )?from|as of) (?:{_WHEN})\b"
+    r"(?![\w ]{0,12}\b(?:to|until|through) (?:\d|(?-i:[A-Z]))),?",  # "from Monday to Friday" is a span, and no start
     re.I,
 )
 _CHANGE = re.compile(
-    r"\b(?:(?:from|starting|beginning|as of|as from|effective|with effect from)(?: on| from| in| with)? "
-    r"(?:the )?(?:start of )?"
-    r"(?:now|today|tomorrow|immediately|this|next|\d{1,2}(?:st|nd|rd|th)? (?-i:[A-Z])|(?-i:[A-Z][a-z]+day)"
-    r"|20\d\d|january|february|march|april|(?-i:May)|june|july|august"
-    r"|september|october|november|december)(?![\w ]{0,12}\b(?:to|until) (?:\d|(?-i:[A-Z])))"
-    r"|(?:ha(?:ve|s)|['’]ve)(?: been| now| just)? (?:raised|lowered|increased|decreased|reduced|cut|extended"
-    r"|shortened|changed|moved|doubled|halved|risen|dropped|gone (?:up|down)|switched)"
-    r"|(?:is|are) (?:rising|increasing|changing|moving|going (?:up|down)|being (?:raised|reduced|cut|extended))"
-    r"|(?:rises|increases|drops|falls|goes (?:up|down)|changes|moves) (?:from [\w$€£.,% ]{1,20} )?to(?= [$€£\d]"
-    r"| (?-i:[A-Z]))"
-    r"|no longer|going forward|with immediate effect|henceforth|(?<!for )(?<!right )now(?! that)|correction)",
+    _START_DATE.pattern
+    + r"|\b(?:(?:ha(?:ve|s)|['’]ve)(?: been| now)? (?:raised|lowered|increased|decreased|reduced|cut|extended|changed)"
+    r"|(?:is|are) (?:rising|increasing|changing|going (?:up|down))"
+    r"|(?:rises|increases|drops|falls|goes (?:up|down)|changes)(?= (?:from|to) [$€£\d])"
+    r"|no longer(?! than)|going forward|with immediate effect|(?<!for )(?<!right )now(?! that))\b",
     re.I,
 )
-_FORMER_VALUE = re.compile(
-    r"(?:instead of|rather than|up from|down from|previously|was|not)(?: the)?(?: old| previous)? $", re.I
-)
-_DEICTIC = re.compile(
-    r"\b(?:this|these) (?!(?:is|are|was|month|week|year|term|release|morning)\b)\w|^(?:it|they|that|those|this"
-    r"|these|he|she|such)\b|\b(?:above|below|following|here)\b[,.:]",
+_FORMER_VALUE = re.compile(r"\b(?:instead of|rather than|in place of|from|was|not) $", re.I)
+_POINTS_ELSEWHERE = re.compile(
+    r"\b(?:this|these) (?!(?:is|are|was|month|week|year)\b)\w|^(?:it|they|that|those|this|these|he|she|such|the next)\b"
+    r"(?! \w+ \w+ that\b)"  # as in "it was agreed that"
+    r"|\b(?:above|below|following|here)\b[,.:]",
     re.I,
 )
-_PARTY = r"(?:[Tt]he )?[A-Z][\w&-]*(?:(?: of| and)? [A-Z][\w&-]*)*(?: (?:team|group|department|office))?"
-_HOLDER = re.compile(
-    rf"\b(?:is|are) (?:owned|maintained|chaired|led|headed|run) by ({_PARTY})"
-    rf"|^({_PARTY}) (?:owns|maintains|chairs|leads|heads|(?:is|are) (?:responsible for|in charge of))\b"
-)
+_QUOTED = re.compile(r"`[^`]*`|\"[^\"]*\"|“[^”]*”|‘[^’]*’|(?<!\w)'[^']*'(?!\w)|^([*_])[^*_]+\1?\W*$")
+_INTRODUCES_EXAMPLE = re.compile(r"\b(?:examples?|e\.g|for instance|like this|such as|write|say)\b[^.\n]*:\W*\n", re.I)
+# A heading of these words alone says that what follows is only shown or weighed. "Payment options" names a subject.
+_SHOWING = stems("example sample template option alternative considered rejected pros cons old previous former history")
+_NUMBERS_AND_GENRES = re.compile(rf"\d|:.*|\b{DOCUMENT}s?\b", re.I)
+_STYLE_GUIDE = re.compile(r"\bstyle ?guide\b|\bhouse style\b", re.I)  # its sentences are specimens
+_COMMAND = re.compile(r"(?<!\S)(?:--?[A-Za-z]|\||&&)")
 HOLLOW = stems(
     "must may shall not no never all every each per up only also just own any more most least within after "
     "before get receive"
@@ -71,18 +66,20 @@ HOLLOW = stems(
 class Claim:
     end: End
     text: str  # without markup
-    words: frozenset[str]  # stems, without the values
+    frame: tuple[str, ...]  # its words in order, without values, negation and announcement
+    words: frozenset[str]  # the stems of those that carry content
     names: frozenset[str]  # those of them that are proper names or identifiers
     values: tuple[Quantity, ...]
     negated: bool
-    finite: bool  # a whole sentence, as against an item or an order
-    past: bool
-    announces: bool  # a change
+    change: str  # the words that announce one, if any
     deictic: bool  # its subject is named elsewhere
+    past: bool
+    shown: bool  # as a quotation, an example or a command, and not in the document's own voice
+    row: bool  # of a table
     title: str
+    titled: bool  # False: the title is only the file's name
     heading: str
     date: str
-    report: bool
 
     @property
     def context(self) -> frozenset[str]:
@@ -102,68 +99,79 @@ def statement_text(entry: Entry, span: Span) -> str:
     return "; ".join([cells[0], *(f"{name}: {cell}" for name, cell in zip(names[1:], cells[1:], strict=True) if cell)])
 
 
-def without_announcement(text: str) -> str:
-    """Of "From 1 July, lunch is free", what follows the comma."""
-    opening, comma, rest = text.partition(", ")
-    return rest if comma and _CHANGE.match(opening) and len(opening) < 40 else _CHANGE.sub(" ", text)
-
-
 def claim_of(source: Source, entry: Entry, span: Span) -> Claim | None:
-    """None for a question, a guess, a quotation of something else, an exception, a label or code."""
+    """None for a question, a guess, an exception or a label."""
     text = statement_text(entry, span)
-    heading = entry.headings[-1] if entry.headings and entry.headings[-1] != source.title else ""
-    if len(text) > LONGEST or _UNASSERTED.search(text) or _UNDECIDED_SECTION.search(heading) or "://" in text:
+    if len(text) > LONGEST or _UNASSERTED.search(text) or _FIELD.fullmatch(text):
         return None
-    values = sorted([*quantities(text), *_holders(text)])
-    change = _CHANGE.search(text)
-    rest = text
-    for value in reversed(values):
-        rest = f"{rest[: value.start]} ; {rest[value.end :]}"
-    words = stems(NEGATION.sub(" ", _CHANGE.sub(" ", rest))) - HOLLOW
-    finite = bool(PRESENT.search(text) or FINITE_S.search(text) or PAST.search(text))
-    only_dates = all(value.dimension in CALENDAR for value in values)
-    header = re.match(r"[\w -]{1,25}: ", text) or (
-        entry.index == 0 and values and not finite and len(words) < 8 and source.date
+    values, change = quantities(text), _CHANGE.search(text)
+    rest = _NEGATION.sub(
+        " ", _without(text, [*((v.start, v.end) for v in values), *(c.span() for c in _CHANGE.finditer(text))])
     )
-    own_field = entry.index == 0 and field_name(text.partition(":")[0]) in source.fields  # about this document alone
-    if len(words) < (1 if values else 3) or own_field or (header and only_dates and not PRESENT.search(text)):
+    words = stems(rest) - HOLLOW
+    if len(words) < (1 if values else FEWEST_WORDS):
         return None
     if change:
-        values = [value for value in values if not _not_the_new_value(text, value, change)]
-    named = [
-        t
-        for at, t in enumerate(tokens(rest))
-        if is_identifier(t) or t.isdigit() or (t[0].isupper() and (at or t.isupper()))
-    ]
+        values = [value for value in values if _is_new_value(text, value, change)]
     return Claim(
         end=End(entry.id, entry.source, entry.text[span.start : span.end]),
         text=text,
+        frame=title_words(rest),
         words=frozenset(words),
-        names=frozenset(stems(" ".join(name for name in named if name.lower() not in STOP_WORDS)) & words),
+        names=frozenset(_names(rest) & words),
         values=tuple(values),
-        negated=bool(NEGATION.search(text)),
-        finite=finite,
+        negated=bool(_NEGATION.search(text)),
+        change=change[0].lower() if change else "",
+        deictic=bool(_POINTS_ELSEWHERE.search(rest)),
         past=tells_of_past(text) and not change,
-        announces=bool(change),
-        deictic=bool(_DEICTIC.search(_CHANGE.sub(" ", text))),
-        title=source.title if source.titled else "",
-        heading=heading,
+        shown=_is_quoted(entry, span, len(values)) or _is_example(source, entry, span) or _is_command(text, span),
+        row=span.kind == TABLE_ROW,
+        title=source.title if source.titled or source.root else "",  # a note's name means nothing
+        titled=source.titled,
+        heading=entry.headings[-1] if entry.headings and entry.headings[-1] != source.title else "",
         date=source.date,
-        report=is_report(source.title),
     )
 
 
-def _holders(text: str) -> list[Quantity]:
-    """Who owns or leads a thing is a value: there is one, so another name is a conflict and not another subject."""
-    found = [(match.span(1) if match[1] else match.span(2), match[1] or match[2]) for match in _HOLDER.finditer(text)]
-    return [
-        Quantity(*span, "holder", (zlib.crc32(" ".join(sorted(stems(name) - {"team"})).encode()) * 1e-3,))
-        for span, name in found
-    ]
+def without_start_date(text: str) -> str:
+    return " ".join(_START_DATE.sub("", text).split())
 
 
-def _not_the_new_value(text: str, value: Quantity, change: re.Match[str]) -> bool:
-    """The day a change starts, or the value it leaves behind."""
-    before = text[: value.start]
-    moved_from = before.endswith("from ") and re.match(r"[\w ]{0,16} to ", text[value.end :])
-    return bool(change.start() <= value.start < change.end() or moved_from or _FORMER_VALUE.search(before))
+def _without(text: str, places: list[tuple[int, int]]) -> str:
+    for start, end in places:
+        text = text[:start] + ";" * (end - start) + text[end:]
+    return text
+
+
+def _names(text: str) -> set[str]:
+    """The capital that opens a sentence makes no name."""
+    named = (
+        token
+        for at, token in enumerate(tokens(text))
+        if is_identifier(token) or token.isdigit() or token.isupper() or (at and token[0].isupper())
+    )
+    return stems(" ".join(name for name in named if name.lower() not in STOP_WORDS))
+
+
+def _is_new_value(text: str, value: Quantity, change: re.Match[str]) -> bool:
+    """As against the day that a change starts, or the value that it leaves behind."""
+    return not (change.start() <= value.start < change.end() or _FORMER_VALUE.search(text[: value.start]))
+
+
+def _is_quoted(entry: Entry, span: Span, values: int) -> bool:
+    if entry.text[: span.start].rpartition("\n")[2].lstrip().startswith(">"):
+        return True
+    unquoted, quotes = _QUOTED.subn(" ", entry.text[span.start : span.end])
+    return bool(quotes) and (len(quantities(plain(unquoted))) < values or len(stems(unquoted)) < FEWEST_WORDS)
+
+
+def _is_example(source: Source, entry: Entry, span: Span) -> bool:
+    headings = (stems(_NUMBERS_AND_GENRES.sub(" ", heading)) for heading in entry.headings)
+    in_showing_section = any(words and words <= _SHOWING for words in headings)
+    introduced = _INTRODUCES_EXAMPLE.search(entry.text, 0, span.start)
+    return bool(in_showing_section or introduced or _STYLE_GUIDE.search(source.title))
+
+
+def _is_command(text: str, span: Span) -> bool:
+    """It opens with a prompt or in lower case, as does an item that only continues a sentence, or it has a flag."""
+    return span.kind != TABLE_ROW and bool(_COMMAND.search(text) or not re.match(r"[A-Z]|[$€£]?\d", text))

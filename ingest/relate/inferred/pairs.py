@@ -1,39 +1,46 @@
 """What two claims are to each other. Cheap gates choose the question, and an inference model answers it.
 
-The model is asked whether one claim, given the other's value, says what the other says. That tests the subject, which
-asking it for a contradiction does not.
+The model is asked whether one claim, given the other's value, says what the other says. Asked for a contradiction, it
+finds one between any two different things, so that answer alone makes no more than a doubt.
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Literal, NamedTuple
 
-from ingest.relate.inferred.claims import HOLLOW, NEGATION, Claim
+from ingest.relate.genres import is_particular
+from ingest.relate.inferred.claims import Claim, without_start_date
 from ingest.relate.inferred.quantities import CALENDAR, Quantity
-from ingest.relate.inferred.subjects import akin, beside, one_topic, other_subject, parallel_settings
-from ingest.text.keywords import stems
+from ingest.relate.inferred.subjects import (
+    are_accounts,
+    are_occasions,
+    beside,
+    in_parallel,
+    name_other_things,
+    share_a_subject,
+    swap_subjects,
+)
 
-Question = Literal["values differ", "values agree", "polarity", "replaced", "paraphrase"]
+Question = Literal["values differ", "value changed", "accounts differ", "polarity", "values agree", "paraphrase"]
 
 # The least cosine of the two sentences at which each question is worth asking.
 LEAST_COSINE: dict[Question, float] = {
     "values differ": 0.5,
+    "value changed": 0.5,
+    "accounts differ": 0.5,
+    "polarity": 0.7,
     "values agree": 0.45,
-    "polarity": 0.62,
-    "replaced": 0.68,
     "paraphrase": 0.7,
 }
-CLOSE, VERY_CLOSE, SAME_FORM = 0.65, 0.8, 0.85
-PARTICULAR = 6  # letters of a stem: "probation" says what a value is of, and "take" does not
-_ONCE = stems("born died founded established dissolved")  # what happens to a thing only once
-_BOUND = re.compile(r"\b(?:at least|at most|more than|fewer than|less than|up to|over|after|before) $")
-_CLAUSE_END = re.compile(r";|, (?:and|but|so|as|which|because) | (?:because|since) ")
-SURE, LIKELY, DOUBT = 0.9, 0.7, 0.3
-_DEONTIC = re.compile(
-    r"\b(?:may|can|cannot|must|shall|allowed|permitted|forbidden|prohibited|banned|required|mandatory|need)\b|can['’]t",
-    re.I,
+SURE, LIKELY, EVEN, DOUBT = 0.9, 0.7, 0.5, 0.3  # chances that the model gives
+ANCHORS = 2  # shared words beside two values, from which they are taken for values of one thing
+_CLAUSE_END = re.compile(
+    r";|, (?:and|but|so|as|which|because) | (?:because|since) |,? (?:instead of|rather than|in place of) "
 )
+_COMMONPLACE = ("count", "weekday", "clock")  # values that are often equal by chance
+_RANGE = re.compile(r" ?[-–—] ?| (?:to|and|until|till) ")
 
 
 class Inference(NamedTuple):
@@ -58,134 +65,126 @@ class Pair:
     b: Claim
     cosine: float
     question: Question
-    values: tuple[Quantity, Quantity] | None = None
+    a_values: tuple[Quantity, ...] = ()  # those that the question is about
+    b_values: tuple[Quantity, ...] = ()
+    plain: bool = False  # if not, a conflict is only a doubt
 
     @property
-    def one_topic(self) -> bool:
-        return one_topic(self.a, self.b)
+    def disputes(self) -> bool:
+        return self.question not in ("values agree", "paraphrase")
 
 
 def notice_in(a: Claim, b: Claim) -> tuple[Claim, Claim] | None:
     """The claim that announces a change, and the one that it overtakes. A later date alone is no announcement."""
     for new, old in ((a, b), (b, a)):
-        if new.announces and new.date and (new.date > old.date if old.announces else new.date >= old.date):
+        if new.change and new.date and (new.date > old.date if old.change else new.date >= old.date):
             return new, old
     return None
 
 
 def pair_of(a: Claim, b: Claim, cosine: float) -> Pair | None:
     """None where the two cannot be related, which is nearly always."""
-    topic, notice = one_topic(a, b), notice_in(a, b)
-    left = [v for v in a.values if not any(v.equals(w) for w in b.values)]
-    right = [w for w in b.values if not any(v.equals(w) for v in a.values)]
-    differing = [(v, w) for v in left for w in right if v.dimension == w.dimension]
-    equal = [(v, w) for v in a.values for w in b.values if v.equals(w) and v.dimension not in CALENDAR]
-    # What happened once, or is said of "this change", cannot be disputed by a document about something else.
-    occasional = not topic and (a.past or b.past or a.deictic or b.deictic or (a.report and b.report and not notice))
-    values = None
-    question: Question
-    if differing:
-        question, values = (
-            "values differ",
-            max(differing, key=lambda pair: len(akin(beside(a, pair[0]), beside(b, pair[1])))),
-        )
-        several = (
-            min(len({v for v, _ in differing}), len({w for _, w in differing})) > 1
-        )  # other conditions, other value
-        if occasional or (several and not topic):
-            return None
-    elif a.negated != b.negated and _denies(a, b):
-        question = "polarity"
-        if occasional:
-            return None
-    elif equal:
-        question, values = "values agree", max(equal, key=lambda pair: pair[0].dimension not in ("count", "weekday"))
-        if a.report and b.report and cosine >= SAME_FORM:  # two incidents that happened to take as long
-            return None
-    elif notice and not occasional:
-        question = "replaced"
-    elif not (occasional or left or right) and len(a.words & b.words) >= 2 and a.finite and b.finite:
-        question = "paraphrase"
-    else:
+    pair = _asked(a, b, cosine)
+    if not pair or cosine < LEAST_COSINE[pair.question] or a.text.lower() == b.text.lower():
         return None
-    if cosine < LEAST_COSINE[question] or a.text.lower() == b.text.lower() or parallel_settings(a, b):
-        return None
-    agreeing = question in ("values agree", "paraphrase")
-    if not topic and other_subject(a, b, by_names=question != "replaced", by_narrowing=not agreeing):
-        return None
-    return Pair(a, b, cosine, question, values)
+    return None if pair.question != "accounts differ" and name_other_things(a, b) else pair
 
 
-def _denies(a: Claim, b: Claim) -> bool:
-    """The negated clause is what the other claim says, or forbids what it allows."""
-    negative, positive = (a, b) if a.negated else (b, a)
-    clauses = _CLAUSE_END.split(negative.text)
-    clause = next(filter(NEGATION.search, clauses), negative.text)
-    denied, said = stems(NEGATION.sub(" ", clause)) - HOLLOW, stems(positive.text) - HOLLOW
-    covered = len(denied & said) / max(len(denied), 1)
-    rules = _DEONTIC.search(clause) and _DEONTIC.search(positive.text)
-    return len(denied & said) >= 2 and (
-        covered >= 0.5 if rules else covered >= 0.8 and len(denied & said) >= 0.5 * len(said)
-    )
+def _asked(a: Claim, b: Claim, cosine: float) -> Pair | None:
+    left = [v for v in a.values if not any(map(v.equals, b.values))]
+    right = [w for w in b.values if not any(map(w.equals, a.values))]
+    if rivals := [(v, w) for v in left for w in right if v.dimension == w.dimension]:
+        return _about_rivals(a, b, cosine, rivals)
+    if a.negated != b.negated and a.words == b.words:
+        return Pair(a, b, cosine, "polarity", plain=_is_plain(a, b)) if _can_dispute(a, b) else None
+    if equal := [(v, w) for v in a.values for w in b.values if v.equals(w) and v.dimension not in CALENDAR]:
+        v, w = max(equal, key=lambda values: values[0].dimension not in _COMMONPLACE)
+        return Pair(a, b, cosine, "values agree", (v,), (w,))
+    sentences = all(_stands(claim) and claim.text.endswith(".") for claim in (a, b))
+    reworded = a.words != b.words and len(a.words & b.words) >= ANCHORS
+    return Pair(a, b, cosine, "paraphrase") if sentences and reworded and not (left or right) else None
+
+
+def _about_rivals(a: Claim, b: Claim, cosine: float, rivals: list[tuple[Quantity, Quantity]]) -> Pair | None:
+    if are_accounts(a, b) and not (a.shown or b.shown):
+        v, w = max(rivals, key=lambda values: len(beside(a, values[0]) & beside(b, values[1])))
+        return Pair(a, b, cosine, "accounts differ", (v,), (w,), plain=True)
+    mine, theirs = (tuple(sorted(set(side))) for side in zip(*rivals, strict=True))
+    two_times = any(value.dimension == "date" for value in mine)  # each may have held in its own
+    if two_times or not (_one_value(a, mine) and _one_value(b, theirs) and _can_dispute(a, b)):
+        return None
+    return Pair(a, b, cosine, "value changed" if notice_in(a, b) else "values differ", mine, theirs, _is_plain(a, b))
+
+
+def _one_value(claim: Claim, values: Sequence[Quantity]) -> bool:
+    """Or one range. Where two things differ, one is the condition of the other."""
+    return all(_RANGE.fullmatch(claim.text[one.end : other.start]) for one, other in pairwise(values))
+
+
+def _can_dispute(a: Claim, b: Claim) -> bool:
+    if not (_stands(a) and _stands(b)) or (a.row and b.row):
+        return False
+    notice = notice_in(a, b)
+    decided = notice is not None and notice[0].change != "now"  # which may only report a count on the day
+    return not in_parallel(a, b) and (decided or not are_occasions(a, b))
+
+
+def _stands(claim: Claim) -> bool:
+    """It says how things are, in its document's own voice, and of something that it names."""
+    return not (claim.past or claim.shown or claim.deictic)
+
+
+def _is_plain(a: Claim, b: Claim) -> bool:
+    notice = notice_in(a, b)
+    return (notice is not None and not is_particular(notice[0].title)) or share_a_subject(a, b)
 
 
 def compare(pair: Pair, judge: Judge) -> Finding:
     a, b = pair.a.text, pair.b.text
-    if pair.values:
-        return _compare_values(pair, *pair.values, judge)
-    forward = judge(a, b)
     if pair.question == "paraphrase":
-        agreed = forward.entails >= SURE and (backward := judge(b, a).entails) >= SURE
-        return Finding("agreement", _confidence(pair, min(forward.entails, backward))) if agreed else NOTHING
-    if forward.contradicts < DOUBT:
-        return NOTHING
-    against = min(forward.contradicts, judge(b, a).contradicts)
-    return Finding("conflict", _confidence(pair, against)) if against >= LIKELY else Finding("doubt")
+        agreed = (forward := judge(a, b).entails) >= SURE and (backward := judge(b, a).entails) >= SURE
+        return Finding("agreement", _confidence(pair, min(forward, backward))) if agreed else NOTHING
+    if pair.question == "polarity":
+        against = min(judge(a, b).contradicts, judge(b, a).contradicts)
+        return Finding("conflict", _confidence(pair, against)) if against >= LIKELY else NOTHING
+    if pair.a.frame == pair.b.frame and pair.a.negated == pair.b.negated:
+        return Finding("conflict" if pair.disputes else "agreement", _confidence(pair, 1.0))
+    return _compare_values(pair, judge)
 
 
-def _compare_values(pair: Pair, mine: Quantity, theirs: Quantity, judge: Judge) -> Finding:
-    a, b = pair.a, pair.b
-    found: Literal["conflict", "agreement"] = "conflict" if pair.question == "values differ" else "agreement"
-    if a.words == b.words and a.negated == b.negated and len(a.words) > 1:
-        return Finding(found, _confidence(pair, 1.0))
-    shared_title = stems(a.title) if pair.one_topic else set()
-    shared = akin(beside(a, mine) - shared_title, beside(b, theirs))
-    anchors = len(shared)
-    if not anchors and (pair.cosine < CLOSE if found == "conflict" else mine.dimension == "count" and not mine.rate):
-        return NOTHING
+def _compare_values(pair: Pair, judge: Judge) -> Finding:
+    a, b, mine, theirs = pair.a, pair.b, pair.a_values, pair.b_values
+    anchors = len(beside(a, mine[0]) & beside(b, theirs[0]))
     one, other = _clause(a, mine), _clause(b, theirs)
-    levelled = _clause(b, theirs, a.text[mine.start : mine.end])
-    both = judge(one, levelled), judge(levelled, one)
-    same, against = max(way.entails for way in both), sorted(way.contradicts for way in both)
-    if found == "agreement":
-        # The same amount in the same unit, beside the same words, is evidence that the model often cannot add to.
-        telling = mine.dimension not in ("count", "weekday", "clock") and (
-            anchors >= 2 or (anchors and same >= DOUBT / 2)
-        )
-        agreed = (same >= LIKELY and against[0] < DOUBT) or (telling and pair.cosine >= 0.55 and against[1] < DOUBT)
-        return Finding(found, _confidence(pair, same)) if agreed else NOTHING
-    if against[0] > SURE:
-        return NOTHING
-    notice = notice_in(a, b)
-    if notice and (against[1] < DOUBT if same < LIKELY else against[0] < DOUBT) and (same >= DOUBT or anchors >= 2):
-        return Finding(found, _confidence(pair, same))
-    before = max(judge(one, other).contradicts, judge(other, one).contradicts)
-    # A contradiction that goes away when the values are made equal was about the values.
-    if pair.one_topic:  # one subject has many dates and counts, so it takes more to be the same one
-        bounded = {bool(_BOUND.search(claim.text[: value.start])) for claim, value in ((a, mine), (b, theirs))}
-        particular = anchors >= 2 or pair.cosine >= VERY_CLOSE or shared & _ONCE
-        anchored = bool(particular and shared - a.names - b.names) and len(bounded) == 1
+    levelled = _clause(b, theirs, a.text[mine[0].start : mine[-1].end])
+    ways = judge(one, levelled), judge(levelled, one)
+    mutual, same = sorted(way.entails for way in ways)
+    least_against, against = sorted(way.contradicts for way in ways)
+
+    def opposed() -> bool:
+        return judge(one, other).contradicts >= LIKELY or judge(other, one).contradicts >= LIKELY
+
+    if pair.question == "values agree":
+        # The same amount beside the same words is evidence that the model often cannot add to.
+        telling = mine[0].dimension not in _COMMONPLACE and anchors >= ANCHORS
+        agreed = (same >= LIKELY and least_against < DOUBT) or (telling and against < DOUBT)
+        return Finding("agreement", _confidence(pair, same)) if agreed else NOTHING
+    if pair.question == "value changed":  # a notice says more than the rule, so one way is enough
+        found = against < DOUBT and same >= EVEN and anchors > 0 and not swap_subjects(a, b)
+    elif pair.question == "accounts differ":  # a contradiction that goes when the values are equal was about them
+        found = against < DOUBT and anchors > 0 and opposed()
     else:
-        anchored = before >= SURE and (anchors >= 2 or any(len(word) >= PARTICULAR for word in shared))
-    if against[1] < DOUBT and (anchored or (before >= SURE and same >= LIKELY)):
-        return Finding(found, _confidence(pair, same))
-    return Finding("doubt") if before >= LIKELY else NOTHING
+        found = mutual >= SURE and not swap_subjects(a, b)
+    if found:
+        return Finding("conflict", _confidence(pair, same))
+    return Finding("doubt") if least_against < SURE and opposed() else NOTHING
 
 
-def _clause(claim: Claim, value: Quantity, instead: str | None = None) -> str:
-    """The claim up to the end of the clause that holds the value. What follows only distracts the model."""
-    rest = _CLAUSE_END.split(claim.text[value.end :])[0].rstrip(".")
-    return f"{claim.text[: value.start]}{instead or claim.text[value.start : value.end]}{rest}."
+def _clause(claim: Claim, values: Sequence[Quantity], instead: str | None = None) -> str:
+    """The claim up to the end of the clause that holds the values. The rest only distracts the model."""
+    start, end = values[0].start, values[-1].end
+    rest = _CLAUSE_END.split(claim.text[end:])[0].rstrip(".")
+    return without_start_date(f"{claim.text[:start]}{instead or claim.text[start:end]}{rest}.")
 
 
 def _confidence(pair: Pair, certainty: float) -> float:

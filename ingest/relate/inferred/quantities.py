@@ -70,7 +70,7 @@ _DAY_OF_YEAR = re.compile(
     rf"\b(\d{{1,2}})(?:st|nd|rd|th)? (?:of )?({_MONTH})\b|\b({_MONTH}) (\d{{1,2}})(?:st|nd|rd|th)?\b"
 )
 _DAY_OF_MONTH = re.compile(
-    r"(?<=the )(\d{1,2})(?:st|nd|rd|th)\b(?! [a-z]{4})|\b(last|first)(?: working| business)? day of (?:each"
+    r"(?<=the )(\d{1,2})(?:st|nd|rd|th)\b(?! [A-Za-z]{4})|\b(last|first)(?: working| business)? day of (?:each"
     r"|every|the) month"
 )
 _WEEKDAYS = ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"]

@@ -104,14 +104,7 @@ def _compare(model: ModelName, pairs: list[Pair]) -> list[Finding | str]:
 
 def _key(pair: Pair) -> str:
     """Of everything that a finding depends on, so that near-identical files share it."""
-    return digest(
-        JUDGE_MODEL.name,
-        pair.question,
-        str(pair.one_topic),
-        str(bool(notice_in(pair.a, pair.b))),
-        pair.a.text,
-        pair.b.text,
-    )
+    return digest(JUDGE_MODEL.name, pair.question, pair.a.text, pair.b.text)
 
 
 def _relate(run: Run, sources: list[Source], failures: RuleFailures) -> None:
@@ -182,7 +175,7 @@ def _store_edges(commit: Commit, found: list[Edge]) -> None:
 
 def _edge(pair: Pair, finding: Finding) -> Iterator[Edge]:
     make = functools.partial(make_edge, finder="claims", confidence=finding.confidence)
-    if finding.kind == "doubt":
+    if finding.kind == "doubt" or (finding.kind == "conflict" and not pair.plain):
         make = functools.partial(make_edge, finder=DOUBT, confidence=pair.cosine / 2)
     if finding.kind == "agreement":
         yield make("corroborates", pair.a.end, pair.b.end)
