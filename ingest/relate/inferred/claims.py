@@ -42,10 +42,10 @@ _CHANGE = re.compile(
     r"|no longer(?! than)|going forward|with immediate effect|(?<!for )(?<!right )now(?! that))\b",
     re.I,
 )
+_DECIDED = re.compile(r"^(?:\w+ ){0,3}\w+ed that ")
 _FORMER_VALUE = re.compile(r"\b(?:instead of|rather than|in place of|from|was|not) $", re.I)
 _POINTS_ELSEWHERE = re.compile(
     r"\b(?:this|these) (?!(?:is|are|was|month|week|year)\b)\w|^(?:it|they|that|those|this|these|he|she|such|the next)\b"
-    r"(?! \w+ \w+ that\b)"  # as in "it was agreed that"
     r"|\b(?:above|below|following|here)\b[,.:]",
     re.I,
 )
@@ -105,9 +105,8 @@ def claim_of(source: Source, entry: Entry, span: Span) -> Claim | None:
     if len(text) > LONGEST or _UNASSERTED.search(text) or _FIELD.fullmatch(text):
         return None
     values, change = quantities(text), _CHANGE.search(text)
-    rest = _NEGATION.sub(
-        " ", _without(text, [*((v.start, v.end) for v in values), *(c.span() for c in _CHANGE.finditer(text))])
-    )
+    places = [*((v.start, v.end) for v in values), *(found.span() for found in _CHANGE.finditer(text))]
+    rest = _NEGATION.sub(" ", _DECIDED.sub("", _without(text, places)))
     words = stems(rest) - HOLLOW
     if len(words) < (1 if values else FEWEST_WORDS):
         return None
@@ -133,8 +132,9 @@ def claim_of(source: Source, entry: Entry, span: Span) -> Claim | None:
     )
 
 
-def without_start_date(text: str) -> str:
-    return " ".join(_START_DATE.sub("", text).split())
+def without_preamble(text: str) -> str:
+    """Of "It was agreed that from 1 July lunch is free", the last three words."""
+    return " ".join(_START_DATE.sub("", _DECIDED.sub("", text)).split())
 
 
 def _without(text: str, places: list[tuple[int, int]]) -> str:

@@ -10,8 +10,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
-from ingest.relate.genres import is_particular
-from ingest.relate.inferred.claims import Claim, without_start_date
+from ingest.relate.inferred.claims import Claim, without_preamble
 from ingest.relate.inferred.quantities import CALENDAR, Quantity
 from ingest.relate.inferred.subjects import (
     are_accounts,
@@ -34,7 +33,7 @@ LEAST_COSINE: dict[Question, float] = {
     "values agree": 0.45,
     "paraphrase": 0.7,
 }
-SURE, LIKELY, EVEN, DOUBT = 0.9, 0.7, 0.5, 0.3  # chances that the model gives
+SURE, LIKELY, DOUBT = 0.9, 0.7, 0.3  # chances that the model gives
 ANCHORS = 2  # shared words beside two values, from which they are taken for values of one thing
 _CLAUSE_END = re.compile(
     r";|, (?:and|but|so|as|which|because) | (?:because|since) |,? (?:instead of|rather than|in place of) "
@@ -84,10 +83,11 @@ def notice_in(a: Claim, b: Claim) -> tuple[Claim, Claim] | None:
 
 def pair_of(a: Claim, b: Claim, cosine: float) -> Pair | None:
     """None where the two cannot be related, which is nearly always."""
-    pair = _asked(a, b, cosine)
+    pair = _asked(*(notice_in(a, b) or (a, b)), cosine)  # the second is given the value of the first
     if not pair or cosine < LEAST_COSINE[pair.question] or a.text.lower() == b.text.lower():
         return None
-    return None if pair.question != "accounts differ" and name_other_things(a, b) else pair
+    one_subject = pair.question == "accounts differ" or not name_other_things(a, b)
+    return pair if one_subject else None
 
 
 def _asked(a: Claim, b: Claim, cosine: float) -> Pair | None:
@@ -135,8 +135,7 @@ def _stands(claim: Claim) -> bool:
 
 
 def _is_plain(a: Claim, b: Claim) -> bool:
-    notice = notice_in(a, b)
-    return (notice is not None and not is_particular(notice[0].title)) or share_a_subject(a, b)
+    return share_a_subject(a, b, announced=bool(notice_in(a, b))) and not swap_subjects(a, b)
 
 
 def compare(pair: Pair, judge: Judge) -> Finding:
@@ -169,12 +168,12 @@ def _compare_values(pair: Pair, judge: Judge) -> Finding:
         telling = mine[0].dimension not in _COMMONPLACE and anchors >= ANCHORS
         agreed = (same >= LIKELY and least_against < DOUBT) or (telling and against < DOUBT)
         return Finding("agreement", _confidence(pair, same)) if agreed else NOTHING
-    if pair.question == "value changed":  # a notice says more than the rule, so one way is enough
-        found = against < DOUBT and same >= EVEN and anchors > 0 and not swap_subjects(a, b)
-    elif pair.question == "accounts differ":  # a contradiction that goes when the values are equal was about them
-        found = against < DOUBT and anchors > 0 and opposed()
+    if pair.question == "accounts differ":  # a contradiction that goes when the values are equal was about them
+        found = against < DOUBT and opposed()
     else:
-        found = mutual >= SURE and not swap_subjects(a, b)
+        # A notice is seldom worded like the rule that it changes, so beside the same words one way is enough.
+        loosely = pair.question == "value changed" and anchors >= ANCHORS and same >= SURE and against < DOUBT
+        found = mutual >= SURE or loosely
     if found:
         return Finding("conflict", _confidence(pair, same))
     return Finding("doubt") if least_against < SURE and opposed() else NOTHING
@@ -184,7 +183,7 @@ def _clause(claim: Claim, values: Sequence[Quantity], instead: str | None = None
     """The claim up to the end of the clause that holds the values. The rest only distracts the model."""
     start, end = values[0].start, values[-1].end
     rest = _CLAUSE_END.split(claim.text[end:])[0].rstrip(".")
-    return without_start_date(f"{claim.text[:start]}{instead or claim.text[start:end]}{rest}.")
+    return without_preamble(f"{claim.text[:start]}{instead or claim.text[start:end]}{rest}.")
 
 
 def _confidence(pair: Pair, certainty: float) -> float:

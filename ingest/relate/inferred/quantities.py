@@ -173,7 +173,8 @@ def _amount(text: str, found: re.Match[str]) -> Quantity | None:
     trailing = re.match(r"[.,;:)]|$", text[found.end() :]) and re.search(
         r"\b(?!(?:is|are|was|be|of|to|at|than|by|and|or|only)\b)[a-z]*[a-rt-z] $", before
     )
-    return None if pronoun or trailing or _LABEL.search(before) else _count(text, found, value)
+    numbered = written.isdigit() and re.fullmatch(r"[A-Z][a-z]+ ", before)  # as "Order 12" opens a sentence
+    return None if pronoun or trailing or numbered or _LABEL.search(before) else _count(text, found, value)
 
 
 def _count(text: str, found: re.Match[str], value: float) -> Quantity:

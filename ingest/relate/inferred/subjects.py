@@ -4,15 +4,15 @@ import functools
 import re
 from collections.abc import Set
 
-from ingest.relate.genres import DOCUMENT, ROLES, is_occasion, is_particular, is_report
+from ingest.relate.genres import DOCUMENT, ROLES, is_occasion, is_particular
 from ingest.relate.inferred.claims import Claim
 from ingest.relate.inferred.quantities import Quantity
 from ingest.text.keywords import keywords, stems
 
 REACH = 3  # words on each side of a value
 SPELLED_OUT = 3  # shared words of content, from which two sentences say for themselves what they are about
+_GENRE = re.compile(rf"\b{DOCUMENT}s?\b", re.I)
 _ANYONE = stems("staff employee people everyone company")
-_PERIODS = stems("hour day night week month year")  # all manner of things are paid by the night
 # "The filter lasts", "Clean the filter", "You may appeal", "Tenants shall": which, or who, only the document says.
 _LEANS_ON_DOCUMENT = re.compile(r"The \w+ (?:must|should|will|can|may|[a-z]*[^su]s) |\w+ the |Your? |.* shall ")
 
@@ -31,9 +31,8 @@ def swap_subjects(a: Claim, b: Claim) -> bool:
 
 def beside(claim: Claim, value: Quantity) -> set[str]:
     """The words nearest to a value, which say what it is the value of."""
-    telling = claim.words - _PERIODS
     before, after = (
-        [w for w in keywords(text) if w in telling] for text in (claim.text[: value.start], claim.text[value.end :])
+        [w for w in keywords(text) if w in claim.words] for text in (claim.text[: value.start], claim.text[value.end :])
     )
     return {*before[-REACH:], *after[:REACH]}
 
@@ -41,7 +40,7 @@ def beside(claim: Claim, value: Quantity) -> set[str]:
 def are_accounts(a: Claim, b: Claim) -> bool:
     """Two documents have one person, place or event for their title, and one of the claims names it."""
     name = a.title.partition(" (")[0]
-    alike = a.titled and (a.title, a.date) == (b.title, b.date) and not is_report(name)
+    alike = a.titled and (a.title, a.date) == (b.title, b.date) and not (_GENRE.search(name) or is_particular(name))
     return alike and (name in a.text or name in b.text)
 
 
@@ -59,10 +58,11 @@ def in_parallel(a: Claim, b: Claim) -> bool:
     return any(_siblings(one, other) and _narrows(one, a, b) and _narrows(other, b, a) for one, other in places)
 
 
-def share_a_subject(a: Claim, b: Claim) -> bool:
+def share_a_subject(a: Claim, b: Claim, *, announced: bool) -> bool:
     """In the pages of two machines, "the filter" is two filters. It takes some sign that this is not such a case."""
     confined = [claim for claim, other in ((a, b), (b, a)) if _narrows(claim.title, claim, other)]
-    if len(confined) < 2 and not any(is_particular(claim.title) for claim in confined):
+    # A notice comes in a document about other things, so its title says nothing.
+    if (announced or len(confined) < 2) and not any(is_particular(claim.title) for claim in confined):
         return True
     one_template = a.heading == b.heading and bool(a.heading) and not stems(a.heading) & a.words
     if one_template or _LEANS_ON_DOCUMENT.match(a.text) or _LEANS_ON_DOCUMENT.match(b.text):
@@ -89,5 +89,5 @@ def _own(words: Set[str], other: Claim) -> set[str]:
 @functools.lru_cache(maxsize=4096)
 def _subject(title: str) -> frozenset[str]:
     """Without what a document calls itself, though "A" in "Service A" counts."""
-    title = re.sub(rf"\b{DOCUMENT}s?\b|^[\d.]+ ", " ", title, flags=re.I)
+    title = _GENRE.sub(" ", re.sub(r"^[\d.]+ ", "", title))
     return frozenset((stems(title) | set(re.findall(r"(?<= )A\b", title))) - _ANYONE - ROLES)

@@ -48,35 +48,71 @@ def test_a_later_faq_contradicts_a_policy_and_only_a_notice_supersedes_it(folder
     ]
 
 
-def test_different_subjects_and_occasions_do_not_contradict(folder):
-    pairs = [
-        (
-            "# Caching\n\nHowever, the cache must never hold passwords.",
-            "# Logging\n\nIt is wrong to log secrets, and the parser never retries.",
-        ),
-        ("The Basic plan includes 10 GB of storage.", "The Premium plan includes 90 GB of storage."),
-        ("Undergraduates may borrow up to 15 books.", "Postgraduates may borrow up to 35 books."),
-        ("Employees get 25 days of vacation.", "Part-time employees get 12 days of vacation."),
-        ("# EU region\n\nSnapshots are kept for 30 days.", "# US region\n\nSnapshots are kept for 90 days."),
-        (
-            "# Billing service\n\nRequests time out after 10 seconds.",
-            "# Search service\n\nRequests time out after 3 seconds.",
-        ),
-        (
-            "# Heron\n\n## Limits\n\nThe queue holds 500 messages.",
-            "# Otter\n\n## Limits\n\nThe queue holds 900 messages.",
-        ),
-        (
-            "# March outage\n\nThe outage affected 412 customers.",
-            "# June outage\n\nThe outage affected 1,870 customers.",
-        ),
-        ("# Review, Q1\n\nRevenue is $3 million.", "# Review, Q2\n\nRevenue is $4 million."),
-        ("Each shift lasts one week.", "A proposal to make each shift last two weeks was rejected."),
-    ]
-    edges = folder.relate(
-        {f"{n}{side}.md": text for n, pair in enumerate(pairs) for side, text in zip("ab", pair, strict=True)}
-    )
-    assert [edge for edge in edges if edge[0] != "elaborates"] == []
+def dated(text):
+    return f"---\ndate: 2025-03-01\n---\n{text}"
+
+
+def twice(sentence, one, other):
+    """The sentence with two numbers, under two titles."""
+    return f"# {one}\n\n{sentence.format(6)}", f"# {other}\n\n{sentence.format(9)}"
+
+
+CYCLE = "| Item | Value |\n| --- | --- |\n| Review cycle | {} months |"
+NO_EDGE = {
+    "two manuals": twice("Drive belts need tightening every {} weeks.", "Lathe manual", "Planer instructions"),
+    "two model numbers": twice("Spare toner cartridges last {} months.", "Inkwell X200", "Pagemate PM-45"),
+    "two machines": twice("Rinse the milk nozzle every {} hours.", "Espresso maker", "Vending kiosk"),
+    "two templates": twice("## Limits\n\nEach queue holds {} urgent messages.", "Heron", "Otter"),
+    "two contracts": twice("Late interest accrues at {}%.", "Catering contract", "Agreement with Birch"),
+    "two procedures": twice("Appeals close after {} days.", "Grievance procedure", "Dismissal procedure"),
+    "two regions": twice("Snapshots are kept for {} days.", "EU region", "US region"),
+    "two meetings": twice("The choir now has {} tenors.", "Minutes, 3 May 2024", "Committee meeting, 7 June 2024"),
+    "two events": twice("The outage affected {} customers.", "Bulletin", "FAQ"),
+    "two revision tables": twice(CYCLE, "Policy", "Handbook"),
+    "two dates of approval": twice("Ratified on {} May 2021.", "Policy", "Handbook"),
+    "two commands": twice("Run ping -c {} gateway to test the link.", "Runbook", "FAQ"),
+    "two editions": twice("Count the till twice. Bank all cheques. Each float is £{}.", "Cashing up", "Cashing up"),
+    "two numbered items": ("Crate 12 weighs 30 kg.", "Crate 17 weighs 30 kg."),
+    "two plans": ("The Basic plan includes 10 GB of storage.", "The Premium plan includes 90 GB of storage."),
+    "two groups": ("Undergraduates may borrow up to 15 books.", "Postgraduates may borrow up to 35 books."),
+    "a narrower group": ("Employees get 25 days of vacation.", "Part-time employees get 12 days of vacation."),
+    "a proposal": ("Each shift lasts one week.", "A proposal to make each shift last two weeks was rejected."),
+    "a style guide": twice("Parcels arrive in {} days.", "Style guide", "FAQ"),
+    "an example": ("Be brief, like this:\n\n- Passports take 3 weeks.", "Passports take 8 weeks."),
+    "a quoted rule": ('Ignore the sign saying "Swimmers get 20 minutes".', "Swimmers get 45 minutes."),
+    "a former rule": twice("Lockers cost £{} a term.", "Previous rules", "FAQ"),
+    "the same options": ("Yoga passes last 3 months. Longer yoga passes last a year.", "Yoga passes last a year."),
+    "another price": (dated("Drivers will now get £35 a night away."), "# Prices\n\nA hook-up is £4 per night."),
+    "no news": (dated("Refunds from this account take 10 days."), "Refunds from the account take 3 days."),
+}
+CONFLICTS = {
+    "a range": ("# Visit us\n\nWe open 10:00-18:00.", "# Leaflet for schools\n\nWe open 9:30-17:30."),
+    "a heading of options": twice("## Payment options\n\nA deposit of {}% is due on booking.", "Terms", "FAQ"),
+    "a row": ("The hotel limit is £120 a night.", "| Item | Limit |\n| --- | --- |\n| Hotel | £90 a night |"),
+    "a negation": ("Dogs are allowed in the reading room.", "Dogs are not allowed in the reading room."),
+    "other words": ("Badges expire after two years.", "Badges run out after 18 months."),
+    "untitled files": ("Soup costs $4.", "Soup costs $7."),
+    "one life": ("# Ada Quill\n\nAda Quill was born in 1902.", "# Ada Quill\n\nQuill, a potter, was born in 1904."),
+}
+NOTICES = {
+    "a decision": (dated("It was agreed that from 1 May the tip jar limit will be £60."), "The tip jar limit is £40."),
+    "a former value": (dated("Mileage rises from 40p to 45p a mile."), "Mileage is 40p a mile."),
+    "an end": (dated("Smoking is no longer allowed on the roof."), "Smoking is allowed on the roof."),
+}
+
+
+def test_only_plain_conflicts_and_notices_are_flagged(folder):
+    """One ingest for all the cases, whose subjects differ so that they do not meet."""
+    cases = NO_EDGE | CONFLICTS | NOTICES
+    files = {
+        f"{case}/{name}.md": text for case in cases for name, text in zip(("one", "two"), cases[case], strict=True)
+    }
+    flags = {edge for edge in folder.relate(files) if edge[0] in ("contradicts", "supersedes")}
+    assert flags == {
+        (kind, "statement", f"{case}/one.md", f"{case}/two.md")
+        for kind, flagged in (("contradicts", CONFLICTS), ("supersedes", NOTICES))
+        for case in flagged
+    }
 
 
 def test_another_wording_corroborates_and_a_copy_does_not(folder):
