@@ -48,5 +48,5 @@ def is_particular(title: str) -> bool:
 
 
 def is_occasion(title: str) -> bool:
-    """It speaks for one day."""
-    return bool(_REPORT.search(title) or any(dates_in(title)))
+    """It speaks for one day. Minutes do, even those of a policy committee."""
+    return is_report(title) or "minutes" in title.lower() or any(dates_in(title))

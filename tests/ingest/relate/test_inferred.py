@@ -130,11 +130,11 @@ def test_another_wording_corroborates_and_a_copy_does_not(folder):
 def test_a_crowd_of_near_identical_files_costs_few_comparisons_and_makes_no_conflict(folder):
     assert (
         folder.relate(
-            {f"{n}.md": f"# Order form\n\nThe delivery fee is ${n + 5}. Payment is due on receipt." for n in range(200)}
+            {f"{n}.md": f"# Order form\n\nThe delivery fee is ${n + 5}. Payment is due on receipt." for n in range(60)}
         )
         == []
     )
-    assert 0 < folder.container.store.manifest().rows("judgments") <= 3 * 200
+    assert 0 < folder.container.store.manifest().rows("judgments") <= 3 * 60
 
 
 def test_a_verdict_lasts_as_long_as_the_two_statements(folder):

@@ -4,6 +4,7 @@ import pytest
 
 from ingest.runtime.errors import BadRequestError
 from ingest.store.rows import DOUBT
+from ingest.store.verdicts import verdicts_of
 from tests.scripted import endpoint
 from tests.support import copy_of
 
@@ -41,7 +42,7 @@ def test_a_busy_judge_is_asked_again(container, monkeypatch):
     answers = iter([429, 503, "CONFLICT"])
     with endpoint(monkeypatch, "openai", lambda body: next(answers)):
         container.ingest(judge=1)
-    assert len(confirmed(container)) == 1
+    assert list(container.store.read(verdicts_of).values()) == ["confirmed"]
 
 
 @pytest.mark.parametrize(
