@@ -9,7 +9,7 @@ READERS: dict[str, int] = {}
 CHUNKER = 1  # also titles, dates, terms and keywords
 
 # The manifest holds these. Raising one does that stage again for every source.
-STAGES = {"vectors": 1, "sentences": 1, "declared": 1, "inferred": 1, "rivals": 1}
+STAGES = {"vectors": 1, "sentences": 1, "declared": 1, "inferred": 2, "rivals": 1}
 
 
 def text_version(reader: str) -> str:
