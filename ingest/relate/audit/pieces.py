@@ -1,5 +1,6 @@
 """An entry as the audit shows it: a few sentences or rows at a time, without link targets and markup."""
 
+import re
 import textwrap
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
@@ -14,6 +15,7 @@ LONGEST_LINE = 1000  # a longer one, such as a wide record, is shown in parts
 HEADINGS, LONGEST_HEADING = 2, 80
 CUT = "…"
 GAP = 6  # the most that joining a piece to the one before adds to its size
+_RULE = re.compile(r"^[ |:]*-[ |:-]*$", re.M)  # under a table's header, where it is often as wide as the longest row
 
 
 @dataclass(frozen=True)
@@ -38,7 +40,8 @@ class Passage:
 
     def __init__(self, entry: Entry) -> None:
         self.entry = entry
-        shown = ((span, readable(entry.text[span.start : span.end], span.kind != VERBATIM)) for span in entry.parts)
+        texts = ((span, _RULE.sub("", entry.text[span.start : span.end])) for span in entry.parts)
+        shown = ((span, readable(text, span.kind != VERBATIM)) for span, text in texts)
         kept = [
             (span, line)
             for span, text in shown
