@@ -8,7 +8,8 @@ from ingest.api.text import readable
 from wire_server.search.ranking import Candidate
 
 LEAST_SHARE = 0.15  # of the best score
-UNRELATED = 0.3  # the cosine of a query and a sentence on another matter
+UNRELATED = 0.2  # the cosine of a query and a sentence on another matter
+LEADING, AS_CLOSE = 5, 0.4  # a disputed sentence needs this share of the best cosine in that many first matches
 WEIGHT = 2.0
 MOST_RAISED = 3
 BELOW_BEST = 0.99
@@ -21,13 +22,16 @@ def raise_disputes(snapshot: Snapshot, ranked: list[Candidate], graph: Graph, qu
     best = ranked[0].score
     near = [candidate for candidate in ranked if candidate.score >= LEAST_SHARE * best]
     disputes = [(one, link) for one in near for link in disputes_of(graph, one.id, one.source)]
-    entries = snapshot.by_id({entry_id for one, link in disputes for entry_id in (one.id, link.other[0])})
+    leading = [candidate.id for candidate in ranked[:LEADING]]
+    entries = snapshot.by_id({*leading, *(entry_id for one, link in disputes for entry_id in (one.id, link.other[0]))})
     cosines = {i: (rows * query).sum(axis=1) for i, rows in snapshot.sentence_vectors(entries.values()).items()}
+    closest = max((float(cosines[i].max()) for i in leading if i in cosines), default=0)
+    least = max(UNRELATED, AS_CLOSE * closest)
 
     def gain(candidate: Candidate, link: Link) -> float:
         sides = zip((candidate.id, link.other[0]), link.quotes, strict=True)
         quoted = [cosines[i][at] for i, quote in sides if i in cosines for at in quoted_in(entries[i], [quote])]
-        return WEIGHT * best * (float(max(quoted, default=0)) - UNRELATED)
+        return WEIGHT * best * (float(max(quoted, default=0)) - least)
 
     gains = [(gain(candidate, link), candidate, link) for candidate, link in disputes]
     raised: set[str] = set()

@@ -33,6 +33,8 @@ def hop(ranked: list[Candidate], graph: Graph, sources: Collection[str] | None) 
     raised: dict[str, tuple[Candidate, float]] = {}
     for match in ranked[:HOP_FROM]:
         links = [link for link in graph.links(match.id, match.source) if sources is None or link.other[1] in sources]
+        if "dispute" in match.parts:  # it is here for the other side's quote, which it carries
+            links = []
         gains = [(other, pull * max(match.score - other.score, 0)) for other, pull in _reached(links, by_id, best_in)]
         for other, gain in sorted(gains, key=lambda pair: -(pair[0].score + pair[1]))[:HOP_FAN]:
             if gain > raised.get(other.id, (other, 0.0))[1]:
