@@ -27,6 +27,7 @@ class Side(BaseModel, frozen=True):
     quote: str
     lines: list[str] = Field(min_length=1)  # the whole sentences or rows that were quoted
     twins: list[tuple[str, str]]  # the source and key of other entries that said the same all along, and so are not it
+    repeated: bool = False  # one of them is in its own source
 
     @classmethod
     def of(cls, snapshot: Snapshot, entry: Entry, lines: list[str], quote: str) -> Self:
@@ -39,6 +40,7 @@ class Side(BaseModel, frozen=True):
             quote=quote,
             lines=lines,
             twins=twins,
+            repeated=any(source == entry.source for source, _ in twins),
         )
 
     def at(self, entry: Entry) -> Self:

@@ -188,4 +188,7 @@ def _ending(wish: Wish, open_rounds: int) -> str:
     if open_rounds:
         return f"There is no round that far on: {open_rounds} are open, and skip 0 gives the first."
     what = "Within this source or query, the audit is done." if wish.narrow else "The audit is done."
-    return f"{what} To list the conflicts, ask wire_explore for entityType Relationship with type contradicts."
+    return (
+        f"{what} wire_explore lists the sure findings, as entityType Relationship with basis reviewed. The user finds "
+        "the unsure ones in `wire ui`."
+    )

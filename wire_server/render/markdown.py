@@ -165,7 +165,7 @@ def render_audit(result: AuditResult) -> str:
 
 
 def render_report(result: ReportResult) -> str:
-    refused = (f"Refused finding {one.index}: {inline(one.reason)}" for one in result.refused)
+    refused = (f"Refused findings[{one.index}]: {inline(one.reason)}" for one in result.refused)
     lines = [f"Recorded: {', '.join(result.recorded) or 'nothing'}.", *refused, progress_line(result.progress)]
     return _page(["\n".join(lines)], result.note)
 

@@ -208,15 +208,16 @@ REPORT = Tool(
     "Report findings",
     "Record conflicts between two entries: those of a wire_audit round, or, without round, one that you noticed "
     "elsewhere. A sure finding flags both passages in every later search, so report only statements about the same "
-    "thing that cannot both hold. Use supersedes only where from says that it replaces to. To withdraw a finding, "
-    "report it again with sure false.",
+    "thing that cannot both hold. Use supersedes only where from names to and says that it replaces it: to then stops "
+    "counting as current. To withdraw a finding, report it again with sure false.",
     """
 - A quote must be in its entry, whatever the white space, markup and quote marks, and stands for the whole sentences or
   rows that it touches. A wrong one refuses that finding alone: `refused` gives its `index`, counted from 0.
 - Any entry may be named, such as a search's match, a record, or one of an earlier round.
 - Reporting a finding or a round again is no error, and makes no second edge.
-- A sure finding is an edge of basis `reviewed`, with its `reason` and its `reporter`: the key's name, or `local`. An
-  unsure one flags nothing and waits for a person, whose verdict outranks both. A reporter withdraws only its own.
+- A sure finding is an edge of basis `reviewed`, with its `reason` and its `reporter`: the key's name, `anonymous`
+  over HTTP without keys, or `local`. An unsure one flags nothing and waits for a person, whose verdict outranks both.
+  A reporter withdraws only its own.
 - A finding lasts as long as its two statements, wherever they move, and ends when either is changed.
 - One report holds up to 200 findings, and a `reason` up to 2,000 characters.
 """,

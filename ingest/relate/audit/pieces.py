@@ -15,7 +15,8 @@ LONGEST_LINE = 1000  # a longer one, such as a wide record, is shown in parts
 HEADINGS, LONGEST_HEADING = 2, 80
 CUT = "…"
 GAP = 6  # the most that joining a piece to the one before adds to its size
-_RULE = re.compile(r"^[ |:]*-[ |:-]*$", re.M)  # under a table's header, where it is often as wide as the longest row
+# The rule under a table's header, which is often as wide as the longest row; and a line of a table of contents.
+_SAYS_NOTHING = re.compile(r"^[ |:]*-[ |:-]*$|\A\[[^\[\]]*\]\(#[^()]*\)\Z", re.M)
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,7 @@ class Passage:
 
     def __init__(self, entry: Entry) -> None:
         self.entry = entry
-        texts = ((span, _RULE.sub("", entry.text[span.start : span.end])) for span in entry.parts)
+        texts = ((span, _SAYS_NOTHING.sub("", entry.text[span.start : span.end])) for span in entry.parts)
         shown = ((span, readable(text, span.kind != VERBATIM)) for span, text in texts)
         kept = [
             (span, line)
@@ -94,8 +95,9 @@ class Passage:
             yield run
 
     def _leads_into(self, at: int) -> bool:
-        """A line like "To deploy, run:" says nothing without the next."""
-        return self.lines[at - 1].endswith(":") and not self.lines[at].endswith(":")
+        """A table's header, or a line like "To deploy, run:", says nothing without the next."""
+        heads_table = (self._spans[at - 1].kind, self._spans[at].kind) == (VERBATIM, TABLE_ROW)
+        return heads_table or (self.lines[at - 1].endswith(":") and not self.lines[at].endswith(":"))
 
     def _lead(self, at: int) -> int | None:
         kinds = [span.kind for span in self._spans[: at + 1]]

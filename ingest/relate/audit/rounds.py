@@ -10,7 +10,7 @@ FADING = 0.5  # of a piece's pairs, each time that it is shown
 WORTH_READING = 1.0  # the least weight of a pair, once its owner has been shown
 WORTH_RECALLING = 0.3  # and once its other piece has
 SLIGHT = 1e-3  # the weight of showing a piece for its own sake, and the share of its pairs that lets it start a topic
-SHOWINGS_PER_HALVING = 0.25  # measured: most pairs are shown before they fade
+PER_HALVING, RECALLED = 0.2, 0.6  # measured: further showings of a piece for its heaviest pair, and for any open one
 
 
 class Planner:
@@ -81,7 +81,9 @@ class Planner:
         heaviest = np.zeros(len(self.seen), np.float32)
         np.maximum.at(heaviest, self._ends[0], self._weights)
         halvings = np.log2(np.maximum(heaviest / WORTH_READING, 1))
-        showings = (self.board.owed & ~self.seen) + SHOWINGS_PER_HALVING * (halvings + (heaviest > 0) * self.seen)
+        paired = np.zeros(len(self.seen), bool)
+        paired[self._ends[:, self._weights > 0]] = True
+        showings = np.where(self.seen, RECALLED * paired, self.board.owed) + PER_HALVING * halvings
         return float((showings * (self.board.sizes + self.board.frames[self.board.entries])).sum())
 
     def _neighbours(self, piece: int, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

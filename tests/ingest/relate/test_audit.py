@@ -26,7 +26,7 @@ WORDS = st.sampled_from(
         "[form](http://x.test/a_b)",
     ]
 )
-SENTENCES = st.lists(WORDS, min_size=1, max_size=30).map(lambda words: f"Rule {' '.join(words)}.")
+SENTENCES = st.lists(WORDS, min_size=1, max_size=30).map(lambda words: f"Rule for all staff {' '.join(words)}.")
 BLOCKS = st.builds(
     lambda form, lines: form[0] + form[1].join(lines) + form[2],
     st.sampled_from(
@@ -74,6 +74,15 @@ def test_the_pieces_hold_every_word_but_the_link_targets(text):
         set(words_alone(text.replace("(http://x.test/a_b)", ""))) <= set(words_alone(shown)) <= set(words_alone(text))
     )
     assert "http" not in shown or "```" in text
+
+
+def test_a_table_s_rule_and_a_table_of_contents_are_left_out_and_a_header_is_never_alone():
+    row = f"| Hotel | {'Up to £90 a night. ' * 20}|"
+    [entry] = entries_in(
+        f"- [Costs](#costs)\n\nSee [costs](#costs).\n\n| What | Limit |\n| ---- | :{'-' * 200} |\n{row}"
+    )
+    passage = Passage(entry)
+    assert [passage.content([piece.mark]) for piece in passage.pieces] == [f"See costs.\n\n| What | Limit |\n{row}"]
 
 
 def test_a_quote_stands_for_its_whole_sentences_unless_it_is_too_short_to_tell():

@@ -48,7 +48,7 @@ def test_a_wrong_finding_is_refused_alone_and_the_round_closes(office):
     ]
     data, text = call(office.container, "report", round=shown["round"], findings=[*wrong, right])
     assert [refusal["index"] for refusal in data["refused"]] == [0, 1, 2, 3, 4]
-    assert f"Refused finding 0: fromQuote is not in {right['from']}" in text
+    assert f"Refused findings[0]: fromQuote is not in {right['from']}" in text
     assert (office.edges(), data["progress"]["rounds"]) == (FLAGGED, 1)
 
 
@@ -57,6 +57,15 @@ def test_the_longest_report_gets_a_reply_within_the_limit(office):
     assert len(call(office.container, "report", findings=[wrong] * 200)[0]["refused"]) == 200
     with pytest.raises(BadRequestError, match="at most 200"):
         office.container.report([wrong] * 201)
+
+
+def test_a_sentence_that_a_file_repeats_is_flagged_in_each_section_that_was_reported(office):
+    office.ingest({"leave.md": f"# Leave\n\n## Staff\n\n{TRELLO}\n\n## Interns\n\n{TRELLO}"})
+    entries = entries_of(office.container)
+    places = [entry["id"] for entry in entries if TRELLO in entry["content"]]
+    office.container.report([finding(entries, TRELLO, JIRA) | {"from": place} for place in places])
+    flagged = [edge.data()["to"]["id"] for edge in office.container.edges()]
+    assert len(places) == 2 and sorted(flagged) == sorted(places)
 
 
 def test_a_record_can_be_one_side(office):
