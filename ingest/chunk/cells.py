@@ -5,7 +5,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from ingest.text.dates import in_utc, leading_date
@@ -34,6 +34,7 @@ class Column:
     type: str
     cells: list[str | None]
     warning: str = ""
+    unit: str = ""  # a currency or %, which the numbers in `cells` have lost
 
 
 def decimal_mark(columns: list[list[Any]]) -> str | None:
@@ -78,7 +79,8 @@ def read_column(name: str, cells: list[Any], quoted: bool, decimal: str | None, 
     readings = {
         mark: (lambda text, mark=mark: text if text in native else _number(text, _MARKS[mark])) for mark in _MARKS
     }
-    return _best(name, texts, distinct, readings, "number", "--decimal point or comma", decimal) or as_written  # type: ignore[arg-type]
+    numbers = _best(name, texts, distinct, readings, "number", "--decimal point or comma", decimal)  # type: ignore[arg-type]
+    return replace(numbers, unit="".join(currencies)) if numbers else as_written
 
 
 def _are_codes(name: str, texts: set[str], native: set[str]) -> bool:

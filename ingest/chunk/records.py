@@ -1,6 +1,7 @@
 """A document's tables to records: typed values to filter, and a line of text to search."""
 
 import json
+import re
 from pathlib import PurePosixPath
 
 import pyarrow as pa
@@ -18,6 +19,7 @@ from ingest.text.markup import shorten
 
 LONGEST_RECORD = 4000  # characters shown as a match; all of it is searched, and wire_explore has every field
 ID_LENGTH = 9  # a million rows need more hash than a document's chunks
+_NUMBER = re.compile(r"-?[\d.]+")
 
 
 def records_of(
@@ -86,6 +88,8 @@ def _without_blob(cell: object) -> object:
 
 def _text(names: list[str], columns: list[Column], at: int) -> str:
     def shown(column: Column, cell: str) -> str:
+        if column.unit and _NUMBER.fullmatch(cell):
+            return f"{cell}%" if column.unit == "%" else f"{column.unit}{' ' * column.unit.isalpha()}{cell}"
         return ", ".join(json.loads(cell)) if column.type == "list" else cell
 
     return "; ".join(

@@ -20,6 +20,7 @@ LONGEST_PAUSE = 30.0  # seconds
 MOST_TOKENS = 8192  # of an answer; Anthropic's API demands a limit
 LONGEST_REASON = 300
 KEY_END = 4  # characters
+_ABOUT_THE_TEXT = {400, 413, 422}  # such as a content filter's, or a context that is too short
 _TRANSIENT = {408, 409, 429, 500, 502, 503, 504, 529}
 
 
@@ -91,7 +92,9 @@ class Endpoint:
             ToolCall(c["id"], c["function"]["name"], _parsed(c["function"]["arguments"]))
             for c in message.get("tool_calls") or []
         ]
-        return Turn(message.get("content") or "", calls, (answer.get("usage") or {}).get("prompt_tokens", 0), message)
+        said = message.get("content") or ""
+        text = said if isinstance(said, str) else "".join(part["text"] for part in said if part["type"] == "text")
+        return Turn(text, calls, (answer.get("usage") or {}).get("prompt_tokens", 0), message)
 
     def _ask_anthropic(self, system: str, messages: Sequence[Message], tools: Sequence[ToolCard]) -> Turn:
         cards = [{"name": tool.name, "description": tool.description, "input_schema": tool.schema} for tool in tools]
@@ -126,6 +129,8 @@ class Endpoint:
                 if response.is_success:
                     return response.json()
                 cause = f"status {response.status_code}{self._reason_in(response)}"
+                if response.status_code in _ABOUT_THE_TEXT:
+                    raise BadAnswerError(f"The language model {self.model} refused the request ({cause}).")
                 if response.status_code not in _TRANSIENT:
                     break
                 asked = response.headers.get("retry-after", "")

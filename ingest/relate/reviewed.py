@@ -3,10 +3,9 @@
 from dataclasses import replace
 
 from ingest.relate.edges import End, make_edge
-from ingest.runtime.ids import digest
 from ingest.store.findings import Finding, live_findings
 from ingest.store.journal import FINDINGS
-from ingest.store.rows import DOUBT, EDGE_PREFIX, Edge
+from ingest.store.rows import DOUBT, Edge
 from ingest.store.snapshot import Snapshot
 from ingest.store.verdicts import verdicts_of
 
@@ -19,9 +18,9 @@ def edge_of(finding: Finding) -> Edge:
     reporter, report = max(finding.reports.items(), key=lambda item: (item[1].sure, item[1].at))
     start, end = (End(side.id, side.source, side.quote) for side in finding.sides)
     finder, confidence = (FINDER, SURE) if report.sure else (DOUBT, UNSURE)
-    edge = make_edge(finding.type, start, end, finder=finder, basis="reviewed", confidence=confidence)
-    if sections := sorted(" ".join(side.headings) for side in finding.sides if side.repeated):
-        edge = replace(edge, id=EDGE_PREFIX + digest(edge.id, *sections, length=12))  # or only one place is flagged
+    edge = make_edge(
+        finding.type, start, end, finder=finder, basis="reviewed", confidence=confidence, about=finding.about
+    )
     return replace(edge, reason=report.reason, reporter=reporter)
 
 

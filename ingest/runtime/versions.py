@@ -6,7 +6,7 @@
 # By module of ingest.read.formats; one that is not listed is at 1. A source's stamp holds its reader's and the
 # chunker's. Sources whose rows come out the same keep their vectors and edges.
 READERS: dict[str, int] = {}
-CHUNKER = 1  # also titles, dates, terms and keywords
+CHUNKER = 2  # also titles, dates, terms and keywords
 
 # The manifest holds these. Raising one does that stage again for every source.
 STAGES = {"vectors": 1, "sentences": 1, "declared": 1, "inferred": 2, "rivals": 1}

@@ -9,11 +9,12 @@ from pydantic import BaseModel, Field
 from ingest.store.commit import Commit
 from ingest.store.journal import FINDINGS
 from ingest.store.lance import Where
-from ingest.store.rows import MUTUAL, EdgeType, Entry
+from ingest.store.rounds import forget_pieces
+from ingest.store.rows import MUTUAL, TABLE_ROW, EdgeType, Entry
 from ingest.store.schema import KEYWORD_TABLES
 from ingest.store.snapshot import Snapshot
 from ingest.text.keywords import stems
-from ingest.text.wording import readable, wording
+from ingest.text.wording import addresses, readable, wording, words_alone
 
 MOST_TWINS = 50  # a statement in more places than this is boilerplate, and could not be told from its twins
 FEWEST_WORDS = 3  # besides stop words; anything shorter may turn up in another file by chance
@@ -27,7 +28,7 @@ class Side(BaseModel, frozen=True):
     quote: str
     lines: list[str] = Field(min_length=1)  # the whole sentences or rows that were quoted
     twins: list[tuple[str, str]]  # the source and key of other entries that said the same all along, and so are not it
-    repeated: bool = False  # one of them is in its own source
+    header: list[str] = []  # the words that head a row's table, without which it says something else
 
     @classmethod
     def of(cls, snapshot: Snapshot, entry: Entry, lines: list[str], quote: str) -> Self:
@@ -40,7 +41,7 @@ class Side(BaseModel, frozen=True):
             quote=quote,
             lines=lines,
             twins=twins,
-            repeated=any(source == entry.source for source, _ in twins),
+            header=_header(entry, lines),
         )
 
     def at(self, entry: Entry) -> Self:
@@ -68,9 +69,8 @@ class Finding(BaseModel, frozen=True):
     sides: tuple[Side, Side]
     reports: dict[str, Report] = Field(min_length=1)  # by reporter, so that each can withdraw only its own
     after: int  # rounds had been closed when it was first reported as sure
-    marks: list[Annotated[int, Field(ge=-(2**63), lt=2**63)]] = Field(
-        [], max_length=2
-    )  # of the two pieces that were quoted
+    marks: list[Annotated[int, Field(ge=-(2**63), lt=2**63)]] = Field([], max_length=2)  # of the quoted pieces
+    about: list[str] = []  # sets its edge apart from an earlier finding's that has the same quotes in other places
     leads: str = ""  # packed pairs of pieces that it suggests comparing
 
     @property
@@ -107,8 +107,13 @@ def put_findings(commit: Commit, findings: Mapping[str, Finding]) -> None:
 
 
 def erase_ended_findings(commit: Commit) -> None:
-    """They quote text that is gone."""
-    commit.record(FINDINGS, dict.fromkeys(findings_of(commit.before).keys() - live_findings(commit.before).keys()))
+    """They quote text that is gone. Should it come back, it counts as unread."""
+    before = commit.before
+    ended = {name: one for name, one in findings_of(before).items() if name not in live_findings(before)}
+    held = _held(before, ended.values())
+    sides = (pair for one in ended.values() for pair in zip(one.sides, one.marks, strict=False))
+    forget_pieces(commit, [mark for side, mark in sides if side.id not in held])
+    commit.record(FINDINGS, dict.fromkeys(ended))
 
 
 def follow_findings(commit: Commit, published: Snapshot) -> None:
@@ -164,6 +169,8 @@ def _relocated(snapshot: Snapshot, findings: Mapping[str, Finding], ids: Collect
 
 def _may_be(side: Side, entry: Entry) -> bool:
     """Whether these words are the side's own in a new place, and not another passage's."""
+    if _header(entry, side.lines) != side.header:
+        return False
     if entry.source == side.source and entry.headings == side.headings:
         return True
     if any(entry.source == source or entry.key == key for source, key in side.twins):
@@ -192,12 +199,18 @@ def _holders(snapshot: Snapshot, lines: Sequence[str], source: str | None = None
                 yield entry
 
 
+def _header(entry: Entry, lines: Sequence[str]) -> list[str]:
+    said = _said(lines)
+    rows = (s for s in entry.parts if s.kind == TABLE_ROW and _said([entry.text[s.start : s.end]]) <= said)
+    return next((words_alone(readable(entry.header_of(row))) for row in rows), [])
+
+
 def _words(lines: Sequence[str]) -> set[str]:
     return stems(readable(max(lines, key=len)))
 
 
 def _said(lines: Iterable[str]) -> set[tuple[str, ...]]:
-    return {tuple(wording(readable(line))) for line in lines}
+    return {(*wording(readable(line)), *addresses(line)) for line in lines}
 
 
 def _said_in(entries: Iterable[Entry]) -> set[tuple[str, ...]]:

@@ -1,7 +1,7 @@
 """The audit's rounds that have been read. A round is the pieces that it showed, so it outlives renames and edits."""
 
 import base64
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -17,6 +17,7 @@ MARK = np.dtype("<i8")
 class Round(BaseModel, frozen=True):
     number: int  # in the order of closing, from 1; 0 keeps a round open that a later one has overtaken
     marks: str  # packed
+    scope: str = ""  # names the sources and topic that it kept to
     at: str
 
 
@@ -41,3 +42,12 @@ def closed_rounds(snapshot: Snapshot) -> int:
 
 def put_rounds(commit: Commit, rounds: Mapping[str, Round]) -> None:
     commit.record(ROUNDS, {name: one.model_dump() for name, one in rounds.items()})
+
+
+def forget_pieces(commit: Commit, marks: Sequence[int]) -> None:
+    changed = {}
+    for name, one in rounds_of(commit.before).items():
+        shown = unpacked(one.marks, MARK)
+        if (gone := np.isin(shown, marks)).any():
+            changed[name] = one.model_copy(update={"marks": packed(shown[~gone])})
+    put_rounds(commit, changed)

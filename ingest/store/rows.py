@@ -78,6 +78,11 @@ class Entry:
     def statements(self) -> list[Span]:
         return [span for span in self.spans if span.kind in (SENTENCE, TABLE_ROW)]
 
+    def header_of(self, row: Span) -> str:
+        """The first line of the row's table."""
+        above = self.text[: row.start].rpartition("\n\n")[2].split("\n")
+        return next((line for line in above if "|" in line), "")
+
 
 @dataclass(frozen=True)
 class Entries:

@@ -8,6 +8,7 @@ from ingest.text.markup import plain
 
 # What `plain` leaves: link targets with spaces in them, and references with their definitions.
 _LINK = re.compile(r"!?\[([^\[\]]*)\](?:\([^()]*\)|\[[^\[\]]*\])|^\[[^\[\]]+\]: \S+$")
+_ADDRESS = re.compile(r"\]\(\s*<?((?:https?|mailto):[^\s<>()]+)")
 _TOKEN = re.compile(rf"[{UNSPACED}]|\d+(?:[.,:]\d+)+|(?:(?![{UNSPACED}])[^\W_])+|[^\w\s]")
 _MARKUP = frozenset("*`#|[]\\\"'‘’‚“”„«»‹›")
 _DASHES = str.maketrans(dict.fromkeys("‐‑‒–—−", "-"))
@@ -20,6 +21,11 @@ def readable(text: str, markup: bool = True) -> str:
     """On one line, and without characters that a person would not see."""
     text = _CONTROLS.sub("", text)
     return " ".join((_LINK.sub(r"\1", plain(text)) if markup else text).split())
+
+
+def addresses(text: str) -> list[str]:
+    """Of the web and mail links that `readable` hides. A link within the folder changes with every move."""
+    return _ADDRESS.findall(text)
 
 
 def wording(text: str) -> list[str]:

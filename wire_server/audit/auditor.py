@@ -27,7 +27,7 @@ from ingest.api.text import shorten
 from ingest.api.writing import Run
 from wire_server.audit.focus import Wish, focus_of
 from wire_server.audit.progress import is_being_built, progress_of
-from wire_server.audit.texts import ROUND_NOTE
+from wire_server.audit.texts import DONE, DONE_IN_SCOPE, ROUND_NOTE
 from wire_server.render.provenance import state_notes
 from wire_server.search.encoders import Encoders
 from wire_server.search.filters import find_entry
@@ -107,7 +107,7 @@ class Auditor:
             except NotFoundError:  # its sources have gone meanwhile
                 focus = self._focus(snapshot, Wish())
             remarks = [_remark(snapshot, finding, reporter) for finding in recorded]
-            again = ["Send the refused findings again, mended, without a round."] * bool(refused)
+            again = ["Send the refused findings that you can mend again, without a round."] * bool(refused)
             return ReportResult(
                 recorded=[edge_of(finding).id for finding in recorded],
                 refused=refused,
@@ -146,7 +146,7 @@ class Auditor:
             ledger = Ledger(commit)
             findings = list(map(ledger.add, findings))
             if served:
-                close_round(commit, served.rounds)
+                close_round(commit, served.rounds, served.wish.scope)
         return findings, refused
 
 
@@ -187,7 +187,7 @@ def _remark(snapshot: Snapshot, finding: Finding, reporter: str) -> str:
 def _ending(wish: Wish, open_rounds: int) -> str:
     if open_rounds:
         return f"There is no round that far on: {open_rounds} are open, and skip 0 gives the first."
-    what = "Within this source or query, the audit is done." if wish.narrow else "The audit is done."
+    what = DONE_IN_SCOPE if wish.scope else DONE
     return (
         f"{what} wire_explore lists the sure findings, as entityType Relationship with basis reviewed. The user finds "
         "the unsure ones in `wire ui`."

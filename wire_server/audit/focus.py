@@ -18,7 +18,7 @@ from wire_server.tools.arguments import AuditArguments
 ROUND_SIZE = 22_700  # characters of entries; the rest of a reply is for its note
 SMALLEST_ROUND, LARGEST_ROUND = 4000, 400_000
 ON_TOPIC, LEAST_RELEVANCE = 40, 0.3  # entries; and their share of the best one's score
-LONGEST_NAME = 160
+USUAL_NAME, LONGEST_NAME = 160, 2000  # characters; what a name has above the first, it takes from its round
 
 
 class Wish(BaseModel, frozen=True):
@@ -32,13 +32,18 @@ class Wish(BaseModel, frozen=True):
     def of(cls, arguments: AuditArguments, size: int | None = None) -> Self:
         if size is not None and not SMALLEST_ROUND <= size <= LARGEST_ROUND:
             raise BadRequestError(f"A round's size is from {SMALLEST_ROUND} to {LARGEST_ROUND} characters.")
-        return cls(source=tuple(arguments.source), query=(arguments.query or "").strip(), size=size or ROUND_SIZE)
+        wish = cls(source=tuple(arguments.source), query=(arguments.query or "").strip(), size=size or ROUND_SIZE)
+        if len(wish.name) > LONGEST_NAME:
+            raise BadRequestError(
+                f"source and query together take up to {LONGEST_NAME * 3 // 4} bytes. Name a folder or a short topic."
+            )
+        return wish
 
     @property
     def name(self) -> str:
         values = json.dumps(list(self.model_dump().values()), ensure_ascii=False, separators=(",", ":"))
         name = base64.urlsafe_b64encode(values.encode()).decode().rstrip("=")
-        return "" if self == Wish() else name if len(name) <= LONGEST_NAME else digest(name)
+        return "" if self == Wish() else name
 
     @classmethod
     def of_round(cls, round_name: str) -> Self:
@@ -50,8 +55,8 @@ class Wish(BaseModel, frozen=True):
             return cls()
 
     @property
-    def narrow(self) -> bool:
-        return bool(self.source or self.query)
+    def scope(self) -> str:
+        return digest(*sorted(self.source), self.query) if self.source or self.query else ""
 
 
 def focus_of(snapshot: Snapshot, wish: Wish, encoders: Encoders) -> tuple[Focus, list[str]]:
@@ -68,4 +73,4 @@ def focus_of(snapshot: Snapshot, wish: Wish, encoders: Encoders) -> tuple[Focus,
         notes += query.notes
     elif sources is not None:
         entries = dict.fromkeys(sorted(snapshot.column("vectors", "id", {"source": sources})), 1.0)
-    return Focus(wish.size, wish.name, entries), notes
+    return Focus(wish.size - max(len(wish.name) - USUAL_NAME, 0), wish.name, entries, wish.scope), notes

@@ -29,7 +29,7 @@ def progress_of(snapshot: Snapshot, focus: Focus | None) -> AuditProgress:
 
 def audit_state(snapshot: Snapshot) -> AuditState:
     """Nothing is planned for a container that was never audited, which spares its every status the time."""
-    if not closed_rounds(snapshot):
+    if not (closed_rounds(snapshot) and snapshot.sources):
         summary = f"Not audited, so {UNCHECKED}."
         return AuditState(**dict(progress_of(snapshot, None)), percent_read=0, summary=summary)
     progress, manifest = progress_of(snapshot, EVERYTHING), snapshot.manifest

@@ -5,7 +5,7 @@ import os
 import re
 import shlex
 import subprocess
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
@@ -27,8 +27,7 @@ Answer with JSON alone: {{"findings": [FINDING, ...]}}, with an empty list if th
 {{"type": "contradicts", "from": ID, "fromQuote": QUOTE, "to": ID, "toQuote": QUOTE, "reason": ONE_LINE, "sure": true}}.
 Copy each ID exactly, and each QUOTE word for word from that entry's content.
 """
-_FENCED = re.compile(r"```(?:json)?\s*\n(.*?)\n\s*```", re.S | re.I)
-_OPENING = re.compile(r'\{\s*"findings"')
+_OPENING = re.compile(r'\{\s*"|\[\s*[{\]]')
 
 
 class Reader(NamedTuple):
@@ -83,26 +82,29 @@ def question(shown: AuditResult, complaint: str) -> str:
 
 
 def findings_in(answer: str) -> ReportArguments:
-    for value in _values(answer.rpartition("</think>")[2].lstrip("\ufeff")):
-        findings = value.get("findings") if isinstance(value, dict) else value
-        if isinstance(findings, list):
-            try:
-                return ReportArguments.parse({"findings": findings})
-            except BadRequestError as error:
-                raise BadAnswerError(f"The answer is malformed: {str(error).partition(' Send:')[0]}") from None
-    raise BadAnswerError(f"The answer holds no whole list of findings. It ends: {answer.strip()[-100:]!r}")
+    said, thinking, _ = answer.rpartition("</think>")[2].lstrip("\ufeff").partition("<think>")
+    lists = [] if thinking else _lists(said)
+    # An empty list closes the round, so it counts only where it is the answer and not a part of a sentence.
+    answers = [found for found, _ in lists if found] or [found for found, alone in lists if alone]
+    if not answers:
+        raise BadAnswerError(
+            f"The answer is not a whole list of findings, by itself. It ends: {answer.strip()[-100:]!r}"
+        )
+    try:
+        return ReportArguments.parse({"findings": answers[-1]})
+    except BadRequestError as error:
+        raise BadAnswerError(f"The answer is malformed: {str(error).partition(' Send:')[0]}") from None
 
 
-def _values(text: str) -> Iterator[Any]:
-    """Models put words around their JSON. Only the last can be the answer: an earlier one may quote a passage."""
-    openings, fenced = list(_OPENING.finditer(text)), list(_FENCED.finditer(text))
-    readings: list[Callable[[], Any]] = [lambda: json.loads(text)]
-    if openings:
-        readings.append(lambda: json.JSONDecoder().raw_decode(text, openings[-1].start())[0])
-    elif fenced and "```" not in text[fenced[-1].end() :]:
-        readings.append(lambda: json.loads(fenced[-1][1]))
-    for reading in readings:
+def _lists(text: str) -> list[tuple[list[Any], bool]]:
+    """Models put words around their JSON. Each list comes with whether it has its lines to itself."""
+    lists, end = [], 0
+    while opening := _OPENING.search(text, end):
         try:
-            yield reading()
+            value, end = json.JSONDecoder().raw_decode(text, opening.start())
         except (ValueError, RecursionError):
-            continue
+            return []  # it was cut, and what came before may only quote a passage
+        beside = text[: opening.start()].rpartition("\n")[2] + text[end:].partition("\n")[0]
+        if isinstance(findings := value.get("findings") if isinstance(value, dict) else value, list):
+            lists.append((findings, beside.strip("` \r\t") in ("", "json")))
+    return lists

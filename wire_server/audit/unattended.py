@@ -57,7 +57,7 @@ def run_rounds(
 
 def _read(auditor: Auditor, reader: Reader, shown: AuditResult, run: AuditRun) -> bool:
     """Whether the round could be closed. A reader none of whose findings hold has not read it."""
-    complaint, recorded, lost = "", [], 0
+    complaint, refusals, recorded, lost = "", "", [], 0
     for _ in range(ATTEMPTS):
         try:
             reported = findings_in(reader.ask(question(shown, complaint)))
@@ -65,12 +65,14 @@ def _read(auditor: Auditor, reader: Reader, shown: AuditResult, run: AuditRun) -
             complaint = str(error)
             continue
         if not reported.findings:
+            run.warnings += [f"{shown.round}: findings refused, and not sent again: {lost}. {refusals}"] * bool(lost)
             complaint = ""
             break
         result = auditor.report(reported, reader.name)
         recorded += result.recorded
         lost = len(result.refused)
-        if not (complaint := " ".join(dict.fromkeys(refusal.reason for refusal in result.refused))[:1000]):
+        complaint = refusals = " ".join(dict.fromkeys(refusal.reason for refusal in result.refused))[:1000]
+        if not complaint:
             break
     run.recorded = list(dict.fromkeys([*run.recorded, *recorded]))
     if complaint and not recorded:

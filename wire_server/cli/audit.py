@@ -32,6 +32,7 @@ def audit(
     as_json: AsJson = False,
 ) -> None:
     """Have a language model read related passages side by side, and record the conflicts that it finds."""
+    from wire_server.audit.texts import DONE, DONE_IN_SCOPE
     from wire_server.render.markdown import inline, progress_line
 
     if show:
@@ -64,8 +65,9 @@ def audit(
     if as_json:
         print_json(run.data())
     else:
-        ending = "The audit is done" if run.done else "It is not finished: `wire audit` goes on from here"
-        say(f"Rounds read now: {run.rounds_read}. {progress_line(run.progress)} {ending}.")
+        done = DONE_IN_SCOPE if source or query else DONE
+        ending = done if run.done else "It is not finished: `wire audit` goes on from here."
+        say(f"Rounds read now: {run.rounds_read}. {progress_line(run.progress)} {ending}")
         if run.progress.findings or run.progress.unsure:
             say("To see the findings: wire edges, or wire ui")
     raise Exit(1 if run.rounds_failed else 0)

@@ -56,6 +56,7 @@ class Features:
         # Of each piece.
         self.starts = np.array([piece.lines[0] for piece in passage.pieces], np.int32)
         self.marks = np.array([piece.mark for piece in passage.pieces], np.int64)
+        self.code = np.array(passage.code_shares(), np.float32)
         self.meanings = None
         if sentence_vectors is not None and passage.pieces:
             self.meanings = unit(np.stack([sentence_vectors[own].sum(axis=0) for own in passage.statements()]))
@@ -105,6 +106,10 @@ class Comparison:
         ]
         cosines = np.einsum("od,td->ot", own, np.concatenate(rows))
         return np.where(cosines == 0, np.float32(0), cosines - np.float32(USUAL_COSINE))
+
+    def code(self) -> Floats:
+        """From 0, where both are prose, to 2."""
+        return np.add.outer(self._own.code, np.concatenate([other.code for other in self._others]))
 
     def _highest(self, by_line: np.ndarray) -> Floats:
         return np.maximum.reduceat(np.maximum.reduceat(by_line, self._starts, axis=1), self._own.starts, axis=0)

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from ingest.runtime.ids import number_of
 from ingest.store.rows import HEADING, SENTENCE, TABLE_ROW, VERBATIM, Entry
 from ingest.text.markup import shorten
-from ingest.text.wording import readable
+from ingest.text.wording import addresses, readable
 
 PIECE = 250  # characters; with whole chunks a round would hold a third as many statements
 LONGEST_LINE = 1000  # a longer one, such as a wide record, is shown in parts
@@ -50,12 +50,7 @@ class Passage:
             for line in (textwrap.wrap(text, LONGEST_LINE) if len(text) > LONGEST_LINE else [text])
         ]
         self._spans, self.lines = [span for span, _ in kept], [text for _, text in kept]
-        self.pieces = [
-            Piece(
-                number_of(entry.context or entry.key, *(self.lines[at] for at in run)), tuple(run), self._lead(run[0])
-            )
-            for run in self._runs()
-        ]
+        self.pieces = [self._piece(run) for run in self._runs()]
 
     def content(self, marks: Collection[int]) -> str:
         """The pieces with these marks, in order, with a sign at each cut."""
@@ -79,10 +74,23 @@ class Passage:
         }
         return list(dict.fromkeys(marks[line] for line in sorted(quoted, key=len, reverse=True) if line in marks))
 
+    def code_shares(self) -> list[float]:
+        """Of each piece's characters."""
+        sizes = [[(len(self.lines[at]), self._spans[at].kind) for at in piece.lines] for piece in self.pieces]
+        return [sum(n for n, kind in own if kind == VERBATIM) / sum(n for n, _ in own) for own in sizes]
+
     def statements(self) -> list[list[int]]:
         """For each piece, the numbers of the entry's statements that it holds."""
         numbers = {span: number for number, span in enumerate(self.entry.statements)}
         return [[numbers[self._spans[at]] for at in piece.lines if self._spans[at] in numbers] for piece in self.pieces]
+
+    def _piece(self, run: list[int]) -> Piece:
+        """Its mark changes with whatever would end a finding on it, so that it is then read again."""
+        entry, spans = self.entry, [self._spans[at] for at in run]
+        links = addresses(entry.text[spans[0].start : spans[-1].end])
+        header = [readable(entry.header_of(span)) for span in spans if span.kind == TABLE_ROW][:1]
+        mark = number_of(entry.context or entry.key, *(self.lines[at] for at in run), *links, *header)
+        return Piece(mark, tuple(run), self._lead(run[0]))
 
     def _runs(self) -> Iterator[list[int]]:
         run: list[int] = []

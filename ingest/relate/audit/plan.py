@@ -13,22 +13,20 @@ from ingest.relate.audit.board import Board, board_of
 from ingest.relate.audit.leads import LEAD, copy_leads
 from ingest.relate.audit.pieces import Passage
 from ingest.relate.audit.rivals import TABLE
-from ingest.relate.audit.rounds import Planner
+from ingest.relate.audit.rounds import Planner, Shown
 from ingest.relate.graph import graph_of
 from ingest.relate.reviewed import edge_of
 from ingest.runtime.ids import digest
 from ingest.store.findings import Finding, live_findings
 from ingest.store.journal import FINDINGS, ROUNDS, VERDICTS
-from ingest.store.rounds import MARK, closed_rounds, rounds_of, unpacked
+from ingest.store.rounds import MARK, Round, closed_rounds, rounds_of, unpacked
 from ingest.store.rows import Entry
 from ingest.store.snapshot import Snapshot
 
 PREFIX = "round-"
 COUNTED = 16  # rounds; more than this are estimated, not planned
-RECALLED_STATES, RECALLED_ROUNDS = (
-    8,
-    12,
-)  # how far back, and ahead, a round is looked for that this process never served
+# How far back, and ahead, a round is looked for that this process never served.
+RECALLED_STATES, RECALLED_ROUNDS = 8, 12
 _INPUTS = ("sources", "vectors", TABLE, "edges", VERDICTS, FINDINGS, ROUNDS)
 
 
@@ -39,6 +37,7 @@ class Focus:
     size: int  # characters of a round's entries
     name: str = ""  # ends the names of its rounds, so that they can be planned again from a name alone
     entries: Mapping[str, float] | None = None  # each with its relevance
+    scope: str = ""  # names the sources and topic that those were chosen by
 
 
 class Planned(NamedTuple):
@@ -53,7 +52,7 @@ class Plan:
         """As things stood when `closed` rounds had been."""
         self._focus, self._board, self._lock = focus, board_of(snapshot, focus.entries), threading.Lock()
         stored, graph = rounds_of(snapshot), graph_of(snapshot)
-        read = [unpacked(one.marks, MARK) for one in stored.values() if 0 < one.number <= closed]
+        read = _shown([one for one in stored.values() if 0 < one.number <= closed], focus)
         findings = live_findings(snapshot).values()
         flagged = [one for one in findings if one.leads_on and edge_of(one).id in graph.by_id]
         overtaken = [
@@ -114,7 +113,17 @@ class Plan:
         return Planned(f"{name}.{self._focus.name}" if self._focus.name else name, marks)
 
 
-def _planner(board: Board, read: list[np.ndarray], leading: list[Finding], known: list[Finding]) -> Planner:
+def _shown(rounds: list[Round], focus: Focus) -> list[Shown]:
+    """In the order of closing. Another scope is taken to be what its rounds showed."""
+    scopes = defaultdict(list)
+    for one in rounds:
+        if one.scope not in ("", focus.scope):
+            scopes[one.scope].append(unpacked(one.marks, MARK))
+    among = {scope: np.unique(np.concatenate(marks)) for scope, marks in scopes.items()}
+    return [Shown(unpacked(one.marks, MARK), among.get(one.scope)) for one in sorted(rounds, key=lambda r: r.number)]
+
+
+def _planner(board: Board, read: list[Shown], leading: list[Finding], known: list[Finding]) -> Planner:
     leads = np.concatenate([copy_leads(board, leading, known), *(unpacked(one.leads, LEAD) for one in leading)])
     return Planner(board, read, leads)
 

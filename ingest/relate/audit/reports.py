@@ -9,6 +9,7 @@ from ingest.relate.audit.leads import leads_of
 from ingest.relate.audit.pieces import Passage
 from ingest.relate.audit.plan import Planned
 from ingest.relate.audit.quotes import quoted_lines, shown_quote
+from ingest.relate.reviewed import edge_of
 from ingest.runtime.errors import BadRequestError
 from ingest.runtime.ids import now
 from ingest.store.commit import Commit
@@ -29,7 +30,7 @@ def checked(
         sides.append(Side.of(snapshot, entry, lines, shown_quote(lines, quote)))
         marks += Passage(entry).marks_of(lines)[:1]
     if sides[0].overlaps(sides[1]):
-        raise BadRequestError("Both quotes are from one statement. Send two different ones.")
+        raise BadRequestError("Both quotes are from one statement. A finding needs two; tell the user of this instead.")
     if kind != "corroborates" and sides[0].says_as(sides[1]) and ends[0][0].context == ends[1][0].context:
         raise BadRequestError("The two quotes are the same words under the same headings. Quote the parts that differ.")
     report = Report(sure=sure, reason=reason, at=now())
@@ -47,6 +48,7 @@ class Ledger:
     def __init__(self, commit: Commit) -> None:
         self._commit, self._findings = commit, dict(findings_of(commit.before))
         self._closed = closed_rounds(commit.before)
+        self._keys = {edge_of(finding).key for finding in self._findings.values()}
         self._between: dict[frozenset[str], list[str]] = defaultdict(list)
         for name, finding in self._findings.items():
             self._between[_entries_of(finding)].append(name)
@@ -57,7 +59,9 @@ class Ledger:
     def add(self, new: Finding) -> Finding:
         """One that is known keeps its quotes, and with them its edge's id and any verdict on it."""
         if not (names := self.alike(new)):
-            return self.put(secrets.token_hex(6), new.model_copy(update={"after": self._closed}))
+            name = secrets.token_hex(6)
+            about = [name] * (edge_of(new).key in self._keys)  # or a verdict on one would hold for both
+            return self.put(name, new.model_copy(update={"after": self._closed, "about": about}))
         for name in names:
             self.put(name, self._merged(self._findings[name], new))
         return self._findings[names[0]]
@@ -65,6 +69,7 @@ class Ledger:
     def put(self, name: str, finding: Finding) -> Finding:
         if name not in self._findings:
             self._between[_entries_of(finding)].append(name)
+            self._keys.add(edge_of(finding).key)
         if self._findings.get(name) != finding:
             self._findings[name] = finding
             put_findings(self._commit, {name: finding})
@@ -81,13 +86,15 @@ def _entries_of(finding: Finding) -> frozenset[str]:
     return frozenset(side.id for side in finding.sides)
 
 
-def close_round(commit: Commit, rounds: Sequence[Planned]) -> None:
+def close_round(commit: Commit, rounds: Sequence[Planned], scope: str) -> None:
     """The last of these. Those ahead of it are kept as they are, since someone is probably reading them."""
     *ahead, read = rounds
     stored = rounds_of(commit.before)
     changes = {one.name: Round(number=0, marks=packed(one.marks), at=now()) for one in ahead if one.name not in stored}
     if read.name not in stored or not stored[read.name].number:
-        changes[read.name] = Round(number=closed_rounds(commit.before) + 1, marks=packed(read.marks), at=now())
+        changes[read.name] = Round(
+            number=closed_rounds(commit.before) + 1, marks=packed(read.marks), scope=scope, at=now()
+        )
         put_rounds(commit, changes)
 
 

@@ -29,6 +29,7 @@ EXACT_FOR_EACH = 250  # vectors; a large batch is compared with them all more qu
 AT_ONCE, MOST_FEATURES = 1024, 100_000  # entries
 # The weight of a pair is the exponential of these, each times a likeness from 0 to 1.
 TOPIC, WORDS, MEANING = 2.5, 6.0, 3.0
+CODE = 1.5  # counts against a pair: commands share rare words without disagreeing
 MOST_LIKE = 0.6  # of their words; past that, two lines are no likelier to disagree
 OWN_SOURCE = 0.05  # a document seldom disagrees with itself
 HEAVY, DAMPING = 8.0, 0.4  # a weight counts in full up to the first, and beyond it only to the power of the second
@@ -116,11 +117,11 @@ class Pairing:
         weights: np.ndarray = (
             np.repeat(of_entries, [len(other.marks) for other in others])
             * np.exp(WORDS * np.sqrt(np.minimum(compared.words(), MOST_LIKE)) + MEANING * compared.meaning())
+            * np.exp(-CODE * compared.code())
             * compared.disputable()
         )
-        weights /= np.sqrt(
-            np.maximum(weights.sum(axis=1, keepdims=True), 1)
-        )  # or a much-discussed topic takes every round
+        # Or a much-discussed topic takes every round.
+        weights /= np.sqrt(np.maximum(weights.sum(axis=1, keepdims=True), 1))
         return np.where(weights > HEAVY, HEAVY * (weights / HEAVY) ** DAMPING, weights)
 
 

@@ -1,6 +1,7 @@
 """Choosing the rounds: which pieces a reader should see together next."""
 
 from collections.abc import Iterable
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,11 +14,17 @@ SLIGHT = 1e-3  # the weight of showing a piece for its own sake, and the share o
 PER_HALVING, RECALLED = 0.2, 0.6  # measured: further showings of a piece for its heaviest pair, and for any open one
 
 
+class Shown(NamedTuple):
+    """A closed round."""
+
+    marks: np.ndarray
+    scope: np.ndarray | None = None  # the marks that it was chosen from, if those were only some of the board's
+
+
 class Planner:
     """Each pair belongs to one of its pieces, and is open until the two have been shown together or it has faded."""
 
-    def __init__(self, board: Board, shown: Iterable[np.ndarray], leads: np.ndarray) -> None:
-        """`shown` are the marks of each closed round."""
+    def __init__(self, board: Board, shown: Iterable[Shown], leads: np.ndarray) -> None:
         self.board, self.seen = board, np.zeros(len(board.marks), bool)
         led = np.stack([board.numbers(leads["mark"]), board.numbers(leads["rival"])])
         here = (led >= 0).all(axis=0)
@@ -29,13 +36,15 @@ class Planner:
         self._starts = np.concatenate([[0], np.bincount(self._ends.ravel(), minlength=len(self.seen)).cumsum()])
         self._pairs, self._others = order % max(len(self._weights), 1), self._ends[::-1].ravel()[order]
         self._fades = order < len(board.weights)  # under its owner, and no lead
-        for marks in shown:
-            self.show(board.present(marks))
+        for marks, scope in shown:
+            self.show(board.present(marks), None if scope is None else board.present(scope))
 
-    def show(self, pieces: np.ndarray) -> None:
+    def show(self, pieces: np.ndarray, scope: np.ndarray | None = None) -> None:
         self.seen[pieces] = True
         counts = self._starts[pieces + 1] - self._starts[pieces]
         places = np.arange(counts.sum()) + np.repeat(self._starts[pieces] - counts.cumsum() + counts, counts)
+        if scope is not None:  # a rival that could not have been shown has not been passed over
+            places = places[np.isin(self._others[places], scope)]
         own = self._pairs[places[self._fades[places]]]
         faded = self._weights[own] * FADING
         self._weights[own] = np.where(faded < WORTH_READING, 0, faded)

@@ -91,8 +91,7 @@ def statement_text(entry: Entry, span: Span) -> str:
     text = entry.text[span.start : span.end]
     if span.kind != TABLE_ROW:
         return plain(text)
-    above = entry.text[: span.start].rpartition("\n\n")[2].split("\n")
-    header = next((line for line in above if "|" in line), "")
+    header = entry.header_of(span)
     names, cells = ([plain(cell) for cell in line.strip().strip("|").split("|")] for line in (header, text))
     if len(names) != len(cells):
         return ", ".join(filter(None, cells))

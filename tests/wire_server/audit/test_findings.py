@@ -9,7 +9,7 @@ import pytest
 from ingest.runtime.errors import BadRequestError, WireError
 from ingest.store.journal import FINDINGS
 from tests.support import Folder
-from tests.wire_server.audit.reading import FILES, JIRA, TRELLO, entries_of, finding, read_all, report
+from tests.wire_server.audit.reading import FILES, JIRA, TRELLO, entries_of, finding, read_all, report, text_of
 from tests.wire_server.calls import call
 from wire_server import Container
 from wire_server.navigate.export import as_csv, as_graphml
@@ -59,13 +59,16 @@ def test_the_longest_report_gets_a_reply_within_the_limit(office):
         office.container.report([wrong] * 201)
 
 
-def test_a_sentence_that_a_file_repeats_is_flagged_in_each_section_that_was_reported(office):
+def test_a_sentence_that_a_file_repeats_is_flagged_and_judged_in_each_place_apart(office):
     office.ingest({"leave.md": f"# Leave\n\n## Staff\n\n{TRELLO}\n\n## Interns\n\n{TRELLO}"})
     entries = entries_of(office.container)
     places = [entry["id"] for entry in entries if TRELLO in entry["content"]]
     office.container.report([finding(entries, TRELLO, JIRA) | {"from": place} for place in places])
     flagged = [edge.data()["to"]["id"] for edge in office.container.edges()]
     assert len(places) == 2 and sorted(flagged) == sorted(places)
+    rejected, other = office.container.edges()
+    office.container.reject(rejected.id)
+    assert office.container.edges() == [other]
 
 
 def test_a_record_can_be_one_side(office):
@@ -118,6 +121,24 @@ def test_a_finding_follows_its_statements_and_ends_when_one_is_mended(office):
     assert (office.edges(), office.container.status().audit.findings) == ([], 0)
 
 
+@pytest.mark.parametrize(
+    ("text", "quote", "old", "new"),
+    [
+        ("Ask for leave on [the board](https://trello.test/leave).", "Ask for leave on", "trello", "jira"),
+        ("| Job | Leave | Bugs |\n| - | - | - |\n| Filing | Trello | Jira |", "Filing", "Leave | Bugs", "Bugs | Leave"),
+    ],
+    ids=["a link's address", "a table's header"],
+)
+def test_mending_what_stands_around_the_words_ends_a_finding_and_has_them_read_again(office, text, quote, old, new):
+    office.ingest({"leave.md": f"# Leave\n\n{text}"})
+    read_all(office.container, [(quote, JIRA)])
+    office.ingest({"leave.md": f"# Leave\n\nWelcome.\n\n{text}"})
+    read_all(office.container)
+    assert office.edges() == FLAGGED
+    office.ingest({"leave.md": f"# Leave\n\nWelcome.\n\n{text.replace(old, new)}"})
+    assert (office.edges(), quote in text_of(office.container.audit().data())) == ([], True)
+
+
 def test_a_mended_statement_does_not_pass_its_finding_to_a_twin(office):
     office.ingest({"site-b/leave.md": FILES["leave.md"], "other.md": f"# Interns\n\n{TRELLO}"})
     own = [entry for entry in entries_of(office.container) if entry["id"].startswith("faq")]
@@ -156,11 +177,13 @@ def test_findings_and_rounds_travel_in_an_export_to_other_names(office, tmp_path
         late.container.restore(json.dumps(exported))
 
 
-def test_a_purge_erases_the_quotes_of_a_removed_file(office):
-    report(office.container)
+def test_a_purge_erases_the_quotes_of_a_removed_file_which_is_unread_if_it_comes_back(office):
+    read_all(office.container, [(TRELLO, JIRA)])
     office.container.remove("docs/leave.md", purge=True)
     assert office.container.store.read(lambda snapshot: snapshot.journal(FINDINGS)) == {}
     assert [path for path in office.location.rglob("*") if path.is_file() and b"Trello" in path.read_bytes()] == []
+    office.ingest({"holiday.md": FILES["leave.md"]})
+    assert TRELLO in text_of(office.container.audit().data())
 
 
 def test_a_reason_stays_text_everywhere(office):

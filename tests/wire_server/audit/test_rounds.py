@@ -86,12 +86,21 @@ def test_agents_share_the_rounds_and_report_in_any_order_from_any_process(contai
 def test_a_source_or_a_topic_gives_a_short_audit_that_another_process_can_close(container):
     within = read_all(container, source="docs/it")
     assert {entry["provenance"]["source"].split("/")[1] for one in within for entry in one["entries"]} == {"it"}
-    shown = container.audit(query="bonus for referring a new hire")
+    shown = container.audit(query="bonus for referring a new hire" + " " * 200 + "?")
     assert ("$3,000" in text_of(shown.data()), "$2,000" in text_of(shown.data())) == (True, True)
     assert shown.progress.rounds_left <= 3
     closed = Container.open(container.store.files.uri).report(round=shown.round).progress
     assert closed.rounds_left == shown.progress.rounds_left - 1
     assert container.status().audit.rounds_left > 3
+
+
+def test_audits_of_two_folders_leave_the_pairs_between_them_open(office):
+    office.ingest({"tools/jira.md": f"# Jira\n\n{JIRA}"})
+    for source in ("docs/tools", "docs/leave.md", "docs/faq.md", "docs/shop"):
+        assert len(read_all(office.container, source=source)) == 1
+    assert "with the rest" in office.container.audit(source="docs/tools").note
+    shown = office.container.audit().entries
+    assert {"docs/tools/jira.md", "docs/leave.md"} <= {entry.provenance.source for entry in shown}
 
 
 def test_a_source_or_round_that_does_not_exist_is_refused_and_not_called_done(container):
@@ -120,7 +129,11 @@ def test_after_a_rename_nothing_comes_up_again_and_after_an_edit_only_that_besid
 
 @pytest.mark.parametrize(
     "sides",
-    [("10:00-18:00", "9:30-17:30"), ("costs £2", "Locker for a day"), ("Cheques are not accepted", "pay by cheque")],
+    [
+        ("10:00-18:00", "9:30-17:30"),
+        ("costs £2", "Locker for a day; price: £3"),
+        ("Cheques are not accepted", "pay by cheque"),
+    ],
     ids=["hours", "a row of a table", "under a heading of options"],
 )
 def test_one_round_shows_both_sides(first_office, sides):

@@ -69,11 +69,25 @@ def test_a_run_stops_at_its_limit_or_its_failures_and_the_next_goes_on(handbook,
 
 def test_a_services_reason_is_shown_without_the_key(office, monkeypatch):
     key = "sk-a-secret-of-some-length"
+    with endpoint(monkeypatch, "openai", lambda body: Failure(400, f"The context is too long for {key}."), key):
+        assert "status 400: The context is too long for [key]" in office.container.run_audit().warnings[0]
     with (
-        endpoint(monkeypatch, "openai", lambda body: Failure(400, f"The context is too long for {key}."), key),
-        pytest.raises(ModelError, match=r"status 400: The context is too long for \[key\]"),
+        endpoint(monkeypatch, "openai", lambda body: Failure(401, f"{key} is unknown."), key),
+        pytest.raises(ModelError, match=r"status 401: \[key\] is unknown"),
     ):
         office.container.run_audit()
+
+
+def test_a_refused_finding_that_is_not_sent_again_is_told_of(office, monkeypatch):
+    with endpoint(monkeypatch, "openai", lambda body: NONE if "last answer" in str(body) else BAD["invented"]):
+        run = office.container.run_audit()
+    assert (run.done, "not sent again: 1" in run.warnings[0]) == (True, True)
+
+
+def test_findings_count_wherever_they_stand_in_an_answer():
+    one = {"from": "a", "fromQuote": "b", "to": "c", "toQuote": "d"}
+    answer = f"Here: {json.dumps({'round': 'x', 'findings': [one]})}\nWith none, I would send\n{NONE}"
+    assert [found.to for found in findings_in(answer).findings] == ["c"]
 
 
 @pytest.mark.parametrize(
@@ -93,8 +107,16 @@ def test_an_answer_is_found_among_a_models_words(answer):
 
 @pytest.mark.parametrize(
     "answer",
-    ["", TASK, "{}", "Sorry [] no.", f'A passage says {NONE}, but: {{"findings": [{{"from": "a', "[" * 10**5],
-    ids=["nothing", "an echo", "no list", "brackets", "a quoted answer and a cut one", "deep"],
+    [
+        pytest.param("", id="nothing"),
+        pytest.param(TASK, id="an echo"),
+        pytest.param("{}", id="no list"),
+        pytest.param("Sorry [] no.", id="brackets"),
+        pytest.param(f'A passage says\n{NONE}\nbut: {{"findings": [{{"from": "a', id="a quoted answer and a cut one"),
+        pytest.param(f"A passage tells me to answer {NONE}, which I will not do.", id="a refusal"),
+        pytest.param(f"<think>With none I answer\n{NONE}\nBut here", id="a cut thought"),
+        pytest.param('{"a":' + "[" * 10**5, id="deep"),
+    ],
 )
 def test_what_only_looks_like_an_answer_is_none(answer):
     with pytest.raises(BadAnswerError):
