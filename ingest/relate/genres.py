@@ -30,7 +30,9 @@ ROLES = stems(
 
 _STANDING, _REPORT = (re.compile(rf"\b(?:{words})\b", re.I) for words in (STANDING, REPORT))
 _PARTICULAR = re.compile(
-    r"\b(?:manual|instructions|user guide|specification|spec|contract|agreement|lease|(?-i:[A-Z]+-?\d\d+))\b", re.I
+    r"\b(?:manual|instructions|user guide|specification|spec|procedures?|contract|agreement|lease"
+    r"|(?-i:[A-Z]+-?\d\d+))\b",
+    re.I,
 )
 
 
@@ -43,7 +45,7 @@ def is_report(title: str) -> bool:
 
 
 def is_particular(title: str) -> bool:
-    """It speaks for one deal, or for one machine, which may go by its model number."""
+    """It speaks for one deal, one kind of case, or one machine, which may go by its model number."""
     return bool(_PARTICULAR.search(title))
 
 

@@ -67,8 +67,17 @@ def share_a_subject(a: Claim, b: Claim, *, announced: bool) -> bool:
     one_template = a.heading == b.heading and bool(a.heading) and not stems(a.heading) & a.words
     if one_template or _LEANS_ON_DOCUMENT.match(a.text) or _LEANS_ON_DOCUMENT.match(b.text):
         return False
+    if not (a.titled or b.titled):
+        return True
     one_speaker = "we" in a.frame and "we" in b.frame
-    return len(a.words & b.words) >= SPELLED_OUT or one_speaker or not (a.titled or b.titled)
+    return (len(a.words & b.words) >= SPELLED_OUT or one_speaker) and (_is_general(a) or _is_general(b))
+
+
+def _is_general(claim: Claim) -> bool:
+    """Its title names the claim's matter, or a kind of document, and not just a thing, as "Staging" or "Leeds" does."""
+    if not claim.titled or stems(claim.title) & claim.words:
+        return True
+    return bool(_GENRE.search(claim.title)) and not is_particular(claim.title)
 
 
 def _siblings(one: str, other: str) -> bool:
