@@ -1,6 +1,7 @@
 """Export and import of all that cannot be derived again: notes, verdicts, the audit, keys and settings."""
 
 import json
+from operator import not_
 from typing import Literal, Self
 
 from pydantic import BaseModel, Field, ValidationError, model_validator
@@ -15,14 +16,14 @@ from ingest.api.writing import Note, put_notes, put_verdicts
 
 class Export(BaseModel):
     wire_export: Literal[1]  # this file's format
-    lost: list[str] = Field([], exclude_if=lambda lost: not lost)
+    lost: list[str] = Field([], exclude_if=not_)
     description: str
     model: ModelName | None
     roots: list[Root]
     notes: list[Note]
     verdicts: dict[str, Literal["confirmed", "rejected"]]
-    findings: dict[str, Finding] = {}
-    rounds: dict[str, Round] = {}
+    findings: dict[str, Finding] = Field({}, exclude_if=not_)
+    rounds: dict[str, Round] = Field({}, exclude_if=not_)
     keys: list[Key]
 
     @model_validator(mode="after")
