@@ -1,7 +1,10 @@
+from unittest.mock import patch
+
 import pytest
 from filelock import FileLock
 from hypothesis import HealthCheck, settings
 
+from ingest.read.sandbox import dismiss_workers
 from tests.support import HANDBOOK, Folder
 from wire_server import Container
 
@@ -9,6 +12,17 @@ settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=60, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def kept_readers(request):
+    """Starting a reader's process is much of a small ingest. Only a test that changes settings needs a fresh one."""
+    if "monkeypatch" in request.fixturenames:
+        dismiss_workers()
+        yield
+    else:
+        with patch("ingest.read.stage.dismiss_workers"):
+            yield
 
 
 @pytest.fixture

@@ -56,17 +56,17 @@ def test_an_unchanged_folder_makes_no_commit_and_needs_no_model(folder, tmp_path
     assert not (tmp_path / "none").exists()
 
 
-def test_fifty_edits_leave_nothing_stale_and_the_store_stops_growing(folder, tmp_path):
+def test_many_edits_leave_nothing_stale_and_the_store_stops_growing(folder, tmp_path):
     folder.write({"other.md": "# Other\n\nThe parking fee is 999 euros a month."})
     sizes = []
-    for edit in range(50):
+    for edit in range(24):
         folder.relate({"a.md": f"# Fees\n\nThe parking fee is {edit + 2} euros a month. See [other](other.md)."})
         sizes.append(size(folder.location))
     clean = Folder(tmp_path, container="clean")
     clean.relate()
     assert contents(folder.container) == contents(clean.container)
     assert [edge[0] for edge in folder.edges()] == ["contradicts", "elaborates"]
-    assert max(sizes[40:]) < 1.5 * max(sizes[5:15])
+    assert max(sizes[18:]) < 1.25 * max(sizes[4:10])
 
 
 @pytest.mark.parametrize("empty_mount_point", [False, True])

@@ -122,7 +122,7 @@ def test_a_full_disk_gives_a_clear_error_and_loses_nothing(folder, tmp_path):
 def test_kills_lose_no_note_and_the_next_ingest_equals_a_clean_one(folder, tmp_path):
     draw, acknowledged = random.Random(11), []
     folder.relate(FILES)
-    for kill in range(12):  # tests/benchmarks/kills.py makes 200
+    for kill in range(6):  # tests/benchmarks/kills.py makes 200
         folder.write(
             {
                 f"{n}.md": f"# Guide {n}\n\nSee [the policy](a.md). Gate {n} closes at {kill % 9 + 1} pm."

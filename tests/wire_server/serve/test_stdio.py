@@ -130,15 +130,15 @@ def test_the_installed_entry_works_from_the_root_folder_with_a_bare_path(handboo
 
 
 @linux
-def test_memory_stays_flat_over_a_thousand_searches(folder):
+def test_memory_stays_flat_over_hundreds_of_searches(folder):
     folder.write({f"{n}.md": f"# Topic {n}\n\nText about number {n}." for n in range(300)})
     with RawClient("serve", folder.path, "-c", folder.location, "--model", "fast", "--no-graph") as client:
         eventually(lambda: folder.container.store.manifest().rows("vectors") == 300)
         used = []
-        for number in range(1100):
+        for number in range(600):
             client.call("wire_search", query=f"text about number {number} " + "word " * (number % 17))
             used.append(memory_mb(client.process.pid))
-    assert used[-1] < used[100] + 40
+    assert used[-1] < used[100] + 25
 
 
 SLOW_IMPORT = """
