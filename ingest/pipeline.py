@@ -9,6 +9,7 @@ from pathlib import Path
 
 from ingest.discover.moves import moved_roots
 from ingest.discover.roots import RootOptions, enrol, relocate
+from ingest.history.stage import date_pending
 from ingest.models.cache import ALIASES, ModelName, embedder_named
 from ingest.notes import note_names, sync_notes
 from ingest.read.stage import sync_text
@@ -19,6 +20,7 @@ from ingest.stages.report import IngestReport, Remark
 from ingest.stages.rule_failures import warnings_of
 from ingest.stages.run import Run
 from ingest.stages.upgrades import end_upgrades, start_upgrades
+from ingest.store.changes import CHANGES
 from ingest.store.commit import Commit
 from ingest.store.journal import ROUNDS
 from ingest.store.keys import copy_keys
@@ -102,6 +104,7 @@ def _start_afresh(commit: Commit, options: Options) -> None:
         commit.drop(SPARE["vectors"])
     if options.rebuild and commit.manifest.counts.sources:  # as if all the code were newer
         outdate_sources(commit)
+        commit.update(CHANGES, {"source": commit.before.sources.keys()}, {"basis": ""})  # what was seen stays
         commit.manifest.versions = {}
 
 
@@ -109,6 +112,7 @@ def _run_stages(run: Run, roots: list[Root], options: Options, report: IngestRep
     start_upgrades(run, options.graph, report)
     sync_notes(run.store, run.warnings)
     sync_text(run, roots, report, options.retry_failed)
+    date_pending(run, (root.prefix for root in roots))
     copy_keys(run.store)
     upkeep(run.store, thorough=True)
     report.embedded = complete(run, options.graph)

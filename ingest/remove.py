@@ -9,6 +9,7 @@ from ingest.relate.declared.stage import declare_pending
 from ingest.runtime.errors import BadRequestError, NotFoundError
 from ingest.stages.run import Run
 from ingest.store import upkeep
+from ingest.store.changes import CHANGES
 from ingest.store.commit import Commit
 from ingest.store.findings import erase_ended_findings
 from ingest.store.sources import drop_sources
@@ -29,6 +30,7 @@ def remove(store: Store, names: Sequence[str], purge: bool) -> list[str]:
         with store.commit() as commit:
             removed = sorted({source for name in names for source in _forget(commit, name)})
             drop_sources(commit, removed)
+            commit.delete(CHANGES, {"source": removed})
         declare_pending(Run(store), None if store.manifest().graph else ())
         if purge:
             with store.commit() as commit:

@@ -28,6 +28,7 @@ from wire_server.tools.results import (
     AuditState,
     DeleteResult,
     ExploreResult,
+    Marking,
     NavigateResult,
     Relationship,
     ReportResult,
@@ -293,8 +294,30 @@ class Container:
 
         judge_edge(self.store, edge_id, "rejected")
 
+    def resolve(self, edge_id: str, keep: str) -> None:
+        """Settle a conflict. `keep` is the source or entry that holds, and now supersedes the other statement."""
+        from wire_server.write.verdicts import resolve_edge
+
+        resolve_edge(self.store, edge_id, keep)
+
+    def clear(self, edge_id: str) -> None:
+        from wire_server.write.verdicts import judge_edge
+
+        judge_edge(self.store, edge_id, None)
+
+    def mark(self, pattern: StrPath, mark: str) -> Marking:
+        """Mark a file, folder or glob `outdated`, `draft`, `current` or `preferred`, or `clear` its mark."""
+        from wire_server.write import marks
+
+        return marks.mark(self.store, os.fspath(pattern), mark)
+
+    def marks(self) -> list[Marking]:
+        from wire_server.write.marks import markings
+
+        return self.store.read(markings)
+
     def export(self) -> str:
-        """Notes, verdicts, the audit, keys and settings as JSON: all that an ingest cannot make again."""
+        """Notes, verdicts, marks, the audit, keys and settings as JSON: all that an ingest cannot make again."""
         from wire_server.write.backup import export
 
         return export(self.store)

@@ -4,7 +4,7 @@ from ingest.read.stage import is_behind
 from ingest.stages.rule_failures import warnings_of
 from ingest.stages.upgrades import WORK, stages_behind
 from ingest.store.damage import find_damage
-from ingest.store.journal import NOTES, VERDICTS
+from ingest.store.journal import MARKS, NOTES, VERDICTS
 from ingest.store.rescue import rescue
 
-__all__ = ["NOTES", "VERDICTS", "WORK", "find_damage", "is_behind", "rescue", "stages_behind", "warnings_of"]
+__all__ = ["MARKS", "NOTES", "VERDICTS", "WORK", "find_damage", "is_behind", "rescue", "stages_behind", "warnings_of"]

@@ -1,5 +1,6 @@
 """Changing a container."""
 
+from ingest.discover.roots import locate
 from ingest.notes import Note, NoteLink, new_name, note_names, put_notes
 from ingest.pipeline import Options, complete, ingest
 from ingest.remove import remove
@@ -7,12 +8,14 @@ from ingest.repair import repair
 from ingest.runtime.engine import LocalEngine
 from ingest.runtime.ray import ray_engine
 from ingest.stages.run import Run
+from ingest.store.marks import Mark, put_marks
 from ingest.store.sources import drop_sources
 from ingest.store.verdicts import put_verdicts
 from ingest.watch import follow
 
 __all__ = [
     "LocalEngine",
+    "Mark",
     "Note",
     "NoteLink",
     "Options",
@@ -21,8 +24,10 @@ __all__ = [
     "drop_sources",
     "follow",
     "ingest",
+    "locate",
     "new_name",
     "note_names",
+    "put_marks",
     "put_notes",
     "put_verdicts",
     "ray_engine",

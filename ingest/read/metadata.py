@@ -1,50 +1,33 @@
-"""A document's title, date, status and header fields, from wherever its author put them. File times never count."""
+"""A document's title, dates, status and header fields, from wherever its author put them. File times never count."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
+from datetime import date, timedelta
+from itertools import chain, islice
 from pathlib import PurePosixPath
 from typing import Any
 
-from ingest.text.case import lowered
-from ingest.text.dates import dates_in, first_date
+from ingest.read.header import CHANGE_FIELDS, DATE_FIELDS, by_name, header_fields, opening_of
+from ingest.read.name_signs import name_sign
+from ingest.read.signs import Sign, is_banner, own_sign, standing_of
+from ingest.text.dates import dates_in, first_date, is_believable
 from ingest.text.document import Block, Document
+from ingest.text.genres import is_role
 from ingest.text.markup import plain, shorten
+from ingest.text.revisions import stated_revision
 
-# In order of preference: when the text took its present form, before when it was begun.
-DATE_FIELDS = (
-    *("last_updated", "updated", "last_modified", "modified", "revised", "effective", "effective_date"),
-    *("effective_from", "date", "report_date", "issue_date", "published", "issued", "last_reviewed", "created"),
-)
-_NOT_CURRENT = re.compile(
-    r"\W*(?:part(?:ial)?ly )?(super[sc]e{1,2}ded|replaced|deprecated|obsoleted?|outdated|withdrawn|rejected"
-    r"|retired|archived"
-    r"|expired|revoked|rescinded|abandoned|draft|proposed|deferred)\b",
-    re.I,
-)
-_SELF_RETIRED = re.compile(
-    r"\b(?:this|the following) (?:document|page|policy|guide|standard|procedure|record|memo|article|file|runbook"
-    r"|(?-i:[A-Z]{2,5})) "
-    r"(?:is|was|has been) (?:now )?(?:(super[sc]e{1,2}ded|deprecated|obsolete|outdated|withdrawn|retired"
-    r"|archived|rescinded)"
-    r"|out of date|no longer (?:in force|valid|current|maintained))",
-    re.I,
-)
-_BANNER = re.compile(
-    r"[\W_]*(deprecated|obsolete|outdated|super[sc]eded|archived|withdrawn)[*_]*\s*(?:$|[:.!\]—–-])", re.I
-)
-_FIELD_LINE = re.compile(
-    r"^[ \t>]*(?:[-*+] +)?[:*_]{0,2}([A-Za-z][\w-]*(?: [\w-]+){0,2})[*_]{0,2}:[*_]{0,2}[ \t]+(\S.*)$", re.M
-)
-_FIELD_ROW = re.compile(r"^\| *([^|\n]{1,40}?):? *\| *([^|\n]+?) *\| *$", re.M)
-_FIELD_ITEM = re.compile(r"^ *\* - (.{1,40})\n +- (.+)$", re.M)
 _DATELINE = re.compile(
     r"\b(?:edition|version|issued|updated|reviewed|revised|released|published|prepared|effective|dated?"
-    r"|approved|adopted"
-    r"|in force|valid from|written|held|posted)\b",
+    r"|approved|adopted|in force|valid from|written|held|posted)\b",
     re.I,
 )
-OPENING_BLOCKS = 6
-LONGEST_FIELD = 1000
+_LOOKS_AHEAD = re.compile(
+    r"\b(?:until|till|through|expir\w+|next|due|deadline|review|valid to|ends|before)\b\D*$", re.I
+)
+# The days that libraries and blank templates leave in a file's properties.
+_TEMPLATE_DAYS = {"2000-01-01", "2006-08-16", "2006-09-16", "2013-01-27", "2013-12-23", "2015-06-05"}
+LONGEST_NOTICE = timedelta(days=366)  # from saving a document to the date that it states
 
 
 @dataclass(frozen=True)
@@ -55,100 +38,78 @@ class Metadata:
     status: str  # empty where the document is current
     tags: list[str]
     fields: dict[str, Any]
-
-
-def field_name(text: str) -> str:
-    return re.sub(r"[\W_]+", "_", re.sub(r"(?<=[a-z])(?=[A-Z])", "_", plain(text))).strip("_").lower()
+    saved: str  # the day of its last change, by its own properties
+    revision: str  # as its header gives it: "2.1" or "B"
+    sign: list[Any]  # if it is not current: its standing, why, and whether only the followed folder's name says so
 
 
 def describe(document: Document, name: str, date_order: str | None) -> Metadata:
-    opening = _opening(document.blocks)
-    fields = {**_header_fields(opening), **document.fields}
-    known = {field_name(key): value for key, value in fields.items()}
-    first_heading = next((block for block in document.blocks[:3] if block.kind == "heading"), None)
-    top = min((block.level for block in document.blocks if block.kind == "heading"), default=0)
-    headline = first_heading.name if first_heading and first_heading.level == top else ""
-    title = document.title or str(document.fields.get("title") or "") or headline or str(known.get("title") or "")
-    stem = PurePosixPath(name).stem
+    opening = opening_of(document.blocks)
+    fields = {**header_fields(opening), **document.fields}
+    known = by_name(fields)
+    title, stem = _title(document, known), PurePosixPath(name).stem
     stated = [str(known[key]) for key in DATE_FIELDS if known.get(key)]
-    candidates = [*stated, *_datelines(opening), title, stem]
-    date = document.date or next(filter(None, (first_date(text, date_order) for text in candidates)), "")
-    if not date and any(next(dates_in(text), None) for text in stated):
+    candidates = [*stated, *_datelines(opening), title, re.sub(r"\([^()]*conflict[^()]*\)", "", stem, flags=re.I)]
+    dated = document.date or next(filter(None, (first_date(text, date_order) for text in candidates)), "")
+    if not dated and any(next(dates_in(text), None) for text in stated):
         document.warnings.append(f"its date, {stated[0]}, could be day or month first: set --date-order dmy or mdy")
+    sign = own_sign(document, known, opening, title)
+    lines = [plain(line) for block in opening if block.kind == "text" for line in block.text.split("\n", 6)[:6]]
     return Metadata(
         title=shorten(" ".join((title or stem).split()), 300),
         titled=bool(title),
-        date=date,
-        status=_status(known, document.blocks, opening),
+        date=dated,
+        status=sign.word if sign else "",
         tags=[*_listed(known.get("tags")), *document.tags],
         fields=fields,
+        saved=_saved(document, known, dated, date_order),
+        revision=stated_revision(known, [*lines, *document.margins[:40]]),
+        sign=_sign(sign, document, name, title),
     )
 
 
-def _opening(blocks: list[Block]) -> list[Block]:
-    """What stands before the first section."""
-    second_heading = [at for at, block in enumerate(blocks[:OPENING_BLOCKS]) if block.kind == "heading"][1:2]
-    return [block for block in blocks[: min([OPENING_BLOCKS, *second_heading])] if block.kind != "code"]
+def _title(document: Document, known: dict[str, Any]) -> str:
+    """Neither a banner such as "DRAFT" nor a first section such as "Purpose" is one."""
+    headings = [block for block in document.blocks if block.kind == "heading"]
+    real = [block for block in headings if not (is_banner(block.name) and len(headings) > 1)]
+    first = real[0] if real and any(real[0] is block for block in document.blocks[:3]) else None
+    on_top = first and first.level == min(block.level for block in real)
+    headline = first.name if first and on_top and not (is_role(first.name) and len(real) > 1) else ""
+    given = "" if is_banner(document.title) and real else document.title
+    return given or str(document.fields.get("title") or "") or headline or str(known.get("title") or "")
 
 
-def _header_fields(opening: list[Block]) -> dict[str, Any]:
-    fields: dict[str, Any] = {}
-    for block in opening:
-        text = block.text[:5000]
-        lines = _FIELD_LINE.findall(text)
-        found = [*_FIELD_ROW.findall(text), *_FIELD_ITEM.findall(text), *lines]
-        names = {field_name(key) for key, _ in found}
-        # Prose has colons too, and tables have two columns: a header names at least one thing that headers name.
-        if names & {*DATE_FIELDS, "status", "title", "author", "owner", "version", "from", "subject", "tags"}:
-            fields |= {field_name(key): plain(value)[:LONGEST_FIELD] for key, value in found if field_name(key)}
-    return fields
-
-
-def _datelines(opening: list[Block]) -> list[str]:
+def _datelines(opening: list[Block]) -> Iterator[str]:
     """Short lines that date the document, as against sentences that mention a date."""
-    lines = [line for block in opening[:4] if block.kind == "text" for line in block.text.split("\n", 4)[:4]]
-    return [
-        line
-        for line in lines
-        if len(line) < 120
-        and (written := next(dates_in(line), None))
-        and (len(line) - (written.end - written.start) < 20 or _is_stamp(line[: written.start]))
-    ]
+    for line in (line for block in opening[:4] if block.kind == "text" for line in block.text.split("\n", 4)[:4]):
+        if len(line) < 120 and (written := next(dates_in(line), None)):
+            before = line[: written.start]
+            alone = len(line) - (written.end - written.start) < 20
+            if (alone or _is_stamp(before)) and not _LOOKS_AHEAD.search(before):
+                yield line
 
 
 def _is_stamp(before_date: str) -> bool:
     return bool(_DATELINE.search(before_date)) and not re.search(r"\b(?:is|was|were|are|has|have|will)\b", before_date)
 
 
-def _status(known: dict[str, Any], blocks: list[Block], opening: list[Block]) -> str:
-    stated = [str(known.get("status") or "")]
-    for at, block in enumerate(blocks[:12]):
-        if block.kind == "heading" and field_name(block.name) == "status":
-            under = blocks[at + 1 : at + 4]
-            under = under[: next((n for n, b in enumerate(under) if b.kind == "heading"), len(under))]
-            stated += [line for below in under for line in plain(below.text).split("\n")]
-    for text in stated:
-        if (found := _NOT_CURRENT.match(text)) and not re.search(
-            r"\| *(?:accepted|deprecated)|, (?:accepted|rejected)", text, re.I
-        ):
-            return _spelled(found[1], "part" in found[0].lower())
-    if any(
-        known.get(key)
-        for key in ("superseded_by", "replaced_by", "obsoleted_by")
-        if str(known.get(key)).lower() not in ("none", "n/a", "-")
-    ):
-        return "superseded"
-    if flag := next((key for key in ("deprecated", "archived", "obsolete", "draft") if known.get(key) is True), None):
-        return flag
-    for block in opening:
-        if found := _SELF_RETIRED.search(plain(block.text[:600])) or _BANNER.match(block.text):
-            return _spelled(found[1] or "outdated", False)
-    return ""
+def _saved(document: Document, known: dict[str, Any], dated: str, date_order: str | None) -> str:
+    """Properties that are much older than the text says it is came with a template."""
+    day = first_date(document.saved[:40])
+    stale = day and dated and date.fromisoformat(dated) - date.fromisoformat(day) > LONGEST_NOTICE
+    days = [
+        "" if stale or (day in _TEMPLATE_DAYS and day != dated) else day,
+        *(first_date(str(known[name]), date_order) for name in CHANGE_FIELDS if known.get(name)),
+    ]
+    return next(filter(is_believable, days), "")
 
 
-def _spelled(word: str, partly: bool) -> str:
-    word = "superseded" if lowered(word).startswith("super") else lowered(word)
-    return f"partly {word}" if partly else word
+def _sign(own: Sign | None, document: Document, name: str, title: str) -> list[Any]:
+    if own and (standing := standing_of(own.word)):
+        return [standing, own.reason, False]
+    rows = (" ".join(map(str, row)) for table in document.tables for row in [table.columns, *table.rows[:200]])
+    text = "\n".join(islice(chain((block.text for block in document.blocks), rows), 2000))
+    return list(name_sign(name, title, text) or ())
 
 
 def _listed(value: Any) -> list[str]:

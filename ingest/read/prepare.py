@@ -96,7 +96,8 @@ def source_for(
     note: Row | None = None,
 ) -> Source:
     metadata = prepared.metadata
-    details = {"fields": metadata.fields, "tables": prepared.tables, "note": note}
+    details: Row = {"fields": metadata.fields, "tables": prepared.tables, "note": note}
+    details |= {"saved": metadata.saved, "revision": metadata.revision, "sign": metadata.sign}
     return Source(
         name=name,
         root=root,

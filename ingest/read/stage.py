@@ -18,6 +18,7 @@ from ingest.runtime.ids import digest
 from ingest.stages.report import IngestReport, Remark
 from ingest.stages.run import Run
 from ingest.store.manifest import Root
+from ingest.store.marks import follow_marks
 from ingest.store.rows import Problem, Source, Stamp
 from ingest.store.sources import drop_sources, rewrite_sources
 from ingest.store.upkeep import upkeep
@@ -200,6 +201,7 @@ def _conclude(
     if gone or outcome.added or outcome.restamped or manifest.counts.unread or renewed or new_problems:
         with run.store.commit() as commit:
             follow_moves(commit, gone, outcome.added)
+            follow_marks(commit, gone, outcome.added)
             drop_sources(commit, gone)
             rewrite_sources(commit, [source for source in outcome.restamped if source.name in commit.before.sources])
             if new_problems:

@@ -5,12 +5,14 @@ from collections import Counter, defaultdict
 from collections.abc import Collection
 from typing import NamedTuple
 
+from ingest.relate.documents import CURRENT, Standing, documents_of, own_standings
+from ingest.relate.resolutions import resolved
 from ingest.relate.reviewed import reviewed_edges
 from ingest.relate.standing import standing_edges
 from ingest.store.journal import FINDINGS, VERDICTS
 from ingest.store.rows import Edge
 from ingest.store.snapshot import Snapshot
-from ingest.store.verdicts import verdicts_of
+from ingest.store.verdicts import resolutions_of, verdicts_of
 
 
 class Link(NamedTuple):
@@ -56,6 +58,12 @@ class Graph:
     @functools.cached_property
     def counts(self) -> dict[str, int]:
         return dict(Counter(edge.type for edge in self.edges))
+
+    @functools.cached_property
+    def replaced(self) -> dict[str, str]:
+        """The sources that are superseded whole, each with its successor."""
+        whole = (edge for edge in reversed(self.edges) if edge.type == "supersedes" and edge.scope == "document")
+        return {edge.to_source: edge.from_source for edge in whole if edge.id not in self._circular}
 
     @functools.cached_property
     def _in_source(self) -> dict[str, list[Link]]:
@@ -124,21 +132,19 @@ def _circular(supersessions: list[Edge]) -> set[str]:
     return {edge_id for edge_id, (new, old) in pairs.items() if circle_of[new] == circle_of[old]}
 
 
-def retired_sources(snapshot: Snapshot) -> frozenset[str]:
-    """Those that say of themselves that they are not in force."""
-
-    def select() -> frozenset[str]:
-        sources = snapshot.sources.values()
-        return frozenset(one.name for one in sources if one.status and not one.status.startswith("partly"))
-
-    return snapshot.derived("retired", ["sources"], select)
-
-
 def graph_of(snapshot: Snapshot) -> Graph:
-    retired, reviewed = retired_sources(snapshot), reviewed_edges(snapshot)
+    documents, reviewed = documents_of(snapshot), reviewed_edges(snapshot)
     tables = ("edges", VERDICTS, FINDINGS, *["sources"] * (FINDINGS in snapshot.manifest.journal))
-    return snapshot.kept(
-        "graph",
-        (*map(snapshot.manifest.state_of, tables), retired),
-        lambda: Graph(standing_edges([*snapshot.edges(), *reviewed], verdicts_of(snapshot), retired)),
-    )
+
+    def build() -> Graph:
+        edges = resolved([*snapshot.edges(), *reviewed], resolutions_of(snapshot))
+        return Graph(standing_edges(edges, verdicts_of(snapshot), documents))
+
+    return snapshot.kept("graph", (*map(snapshot.manifest.state_of, tables), documents), build)
+
+
+def standing_of(snapshot: Snapshot, source: str) -> Standing:
+    if own := own_standings(snapshot).get(source):
+        return own
+    newer = graph_of(snapshot).replaced.get(source)
+    return Standing("outdated", f"superseded by {snapshot.sources[newer].label}") if newer else CURRENT

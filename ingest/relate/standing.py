@@ -1,9 +1,10 @@
 """Which of the stored edges stand. Worked out on reading, so it does not depend on the order of ingest."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 
+from ingest.relate.documents import Documents
 from ingest.store.rows import DOUBT, MUTUAL, TYPES, Edge
 
 MOST_MENTIONS = 12  # inferred `elaborates` edges from one source; past this it is a hub, and its hints are noise
@@ -11,12 +12,12 @@ MOST_AT_ENTRY = 8  # inferred edges of one type at one entry
 MOST_RIVALS = 3  # more wordings than this of one statement are a form's field or a series, not a dispute
 
 
-def standing_edges(stored: Iterable[Edge], verdicts: Mapping[str, str], retired: Collection[str]) -> list[Edge]:
-    """`retired` are the sources that say of themselves that they are not in force."""
-    edges = list(_judged(stored, verdicts))
+def standing_edges(stored: Iterable[Edge], verdicts: Mapping[str, str], documents: Documents) -> list[Edge]:
+    in_force = [edge for edge in stored if edge.type != "supersedes" or _retires(edge, verdicts, documents)]
+    edges = list(_judged(_shortest_steps(in_force), verdicts))
     supersessions = _widest([edge for edge in edges if edge.type == "supersedes"])
     gone = {edge.to_source for edge in supersessions if edge.scope == "document"}
-    gone.update(retired)
+    gone.update(documents.retired)
     sections = {entry_id for edge in supersessions for entry_id in edge.to_ids}
     statements: dict[str, list[str]] = defaultdict(list)
     for edge in supersessions:
@@ -53,6 +54,31 @@ def standing_edges(stored: Iterable[Edge], verdicts: Mapping[str, str], retired:
     return sorted(
         kept, key=lambda edge: (TYPES.index(edge.type), -edge.confidence, edge.from_source, edge.to_source, edge.id)
     )
+
+
+def _retires(edge: Edge, verdicts: Mapping[str, str], documents: Documents) -> bool:
+    """A draft retires nothing, though a page may retire itself in a draft's favour."""
+    if edge.scope == "document" and edge.to_source in documents.upheld:
+        return False
+    if edge.owner == edge.to_source or edge.finder == "link" or verdicts.get(edge.key) == "confirmed":
+        return True
+    if not documents.powerless.isdisjoint((edge.from_source, edge.owner)):
+        return False
+    if edge.finder == "edition":
+        return edge.from_source not in documents.coming
+    return edge.basis != "inferred" or documents.retired.isdisjoint((edge.from_source, edge.to_source))
+
+
+def _shortest_steps(edges: list[Edge]) -> Iterator[Edge]:
+    """An edition is stored with several before it. Of those in force, only the next one supersedes."""
+    earlier: dict[str, set[str]] = defaultdict(set)
+    for edge in edges:
+        if edge.finder == "edition":
+            earlier[edge.from_source].add(edge.to_source)
+    for edge in edges:
+        steps = earlier[edge.from_source] if edge.finder == "edition" else ()
+        if not any(edge.to_source in earlier.get(step, ()) for step in steps):
+            yield edge
 
 
 def identity(edge: Edge) -> tuple[str, ...]:

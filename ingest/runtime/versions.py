@@ -6,10 +6,11 @@
 # By module of ingest.read.formats; one that is not listed is at 1. A source's stamp holds its reader's and the
 # chunker's. Sources whose rows come out the same keep their vectors and edges.
 READERS: dict[str, int] = {}
-CHUNKER = 2  # also titles, dates, terms and keywords
+CHUNKER = 3  # also titles, dates, signs, terms and keywords
+HISTORY = 1  # a source's row in `changes` holds it
 
 # The manifest holds these. Raising one does that stage again for every source.
-STAGES = {"vectors": 1, "sentences": 1, "declared": 1, "inferred": 2, "rivals": 1}
+STAGES = {"vectors": 1, "sentences": 1, "declared": 2, "inferred": 2, "rivals": 1}
 
 
 def text_version(reader: str) -> str:

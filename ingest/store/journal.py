@@ -1,4 +1,4 @@
-"""What cannot be made again from the files: notes, verdicts, the audit and settings, kept apart from the tables.
+"""What cannot be made again from the files: notes, verdicts, marks, the audit and settings, kept apart from the tables.
 
 Each kind is a mapping, stored as segments that never change. A segment holds one commit's changes, or the whole
 mapping. Its name holds its checksum, and it is written twice. The manifest lists the segments that count.
@@ -18,7 +18,7 @@ Items = dict[str, Any]  # among changes, None deletes a key
 
 FOLDER = "journal"
 NOTES, VERDICTS, SETTINGS = "notes", "verdicts", "settings"
-FINDINGS, ROUNDS = "findings", "rounds"
+FINDINGS, ROUNDS, MARKS = "findings", "rounds", "marks"
 MOST_SEGMENTS = 32  # then the next one holds the whole mapping
 NAME = re.compile(r"(?P<kind>[a-z]+)-(?P<serial>\d{10,})-(?P<checksum>[a-z2-7]{16})\.json")
 

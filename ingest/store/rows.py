@@ -111,6 +111,14 @@ class Stamp(NamedTuple):
         return str(self._replace(version=""))
 
 
+class Sign(NamedTuple):
+    """What shows that a source is not current, in its own words or in its name."""
+
+    standing: Literal["outdated", "draft"]
+    reason: str
+    of_root: bool = False  # only the followed folder's own name says so
+
+
 @dataclass(frozen=True, slots=True)
 class Source(Flat):
     name: str
@@ -130,7 +138,24 @@ class Source(Flat):
     records: int
     embeddable: int
     warnings: list[str]
-    details: str  # JSON: fields, tables and, of a note, what was written
+    details: str  # JSON: fields, tables, the three below and, of a note, what was written
+
+    def _detail(self, name: str) -> Any:
+        """Every source is asked, and few have it."""
+        return stored_json(self.details).get(name) if f'"{name}": ' in self.details else None
+
+    @property
+    def saved(self) -> str:
+        """The day of its last change, by its own properties."""
+        return self._detail("saved") or ""
+
+    @property
+    def stated_revision(self) -> str:
+        return self._detail("revision") or ""
+
+    @property
+    def sign(self) -> Sign | None:
+        return Sign(*found) if (found := self._detail("sign")) else None
 
     @property
     def entries(self) -> int:

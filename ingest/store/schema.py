@@ -34,6 +34,7 @@ SCHEMAS = {
             **dict.fromkeys(("names", "asked"), pa.list_(pa.int64())),
             "pending": pa.bool_(),
         },
+        "changes": {**_texts("source basis digest at day by days"), "sentences": pa.binary()},
         "related": _texts("source"),
         "edges": {
             **_texts("id key type basis scope finder owner from_id from_source from_quote to_id to_source to_quote"),
@@ -49,6 +50,7 @@ JSON_COLUMNS = {
     "sources": "details",
     "chunks": "place",
     "records": "place",
+    "changes": "days",
     "declared": "references",
     "judgments": "finding",
 }

@@ -197,12 +197,17 @@ class Snapshot:
         return table.drop_columns("vector").combine_chunks(), flat.reshape(table.num_rows, -1)
 
     def nearest(
-        self, targets: Floats, limit: int, sources: Collection[str] | None = None, exact_up_to: int = INDEX_FROM
+        self,
+        targets: Floats,
+        limit: int,
+        sources: Collection[str] | None = None,
+        exact_up_to: int = INDEX_FROM,
+        ids: Collection[str] | None = None,
     ) -> Iterator[list[Row]]:
         """For each target, the id, source, key and cosine `score` of the nearest entries."""
-        where = {} if sources is None else {"source": sources}
+        where = {name: values for name, values in (("source", sources), ("id", ids)) if values is not None}
         held = self.manifest.rows("vectors") if sources is None else sum(self.sources[s].embeddable for s in sources)
-        if held > exact_up_to:
+        if (held if ids is None else len(ids)) > exact_up_to:
             yield from (self._probe(target, limit, where) for target in targets)
             return
         rows, matrix = self.vectors(where) if where else self.derived("vectors", ["vectors"], self.vectors)

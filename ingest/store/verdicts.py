@@ -12,5 +12,14 @@ def verdicts_of(snapshot: Snapshot) -> dict[str, str]:
     return {key: given["verdict"] for key, given in snapshot.journal(VERDICTS).items()}
 
 
-def put_verdicts(commit: Commit, verdicts: Mapping[str, str]) -> None:
-    commit.record(VERDICTS, {key: {"verdict": verdict, "at": now()} for key, verdict in verdicts.items()})
+def resolutions_of(snapshot: Snapshot) -> dict[str, str]:
+    """Of each confirmed conflict that was settled too, the side that holds."""
+    return {key: given["keep"] for key, given in snapshot.journal(VERDICTS).items() if "keep" in given}
+
+
+def put_verdicts(commit: Commit, verdicts: Mapping[str, str | None], kept: Mapping[str, str] | None = None) -> None:
+    """None takes a verdict back."""
+    sides = {key: {"keep": side} for key, side in (kept or {}).items()}
+    commit.record(
+        VERDICTS, {key: one and {"verdict": one, "at": now(), **sides.get(key, {})} for key, one in verdicts.items()}
+    )

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterator
-from datetime import UTC, date, datetime
+from datetime import UTC, date, datetime, timedelta
 from typing import NamedTuple
 
 from ingest.text.case import lowered
 
+EARLIEST_CHANGE = "1985-01-01"
 MONTH_NAMES = "january february march april may june july august september october november december".split()
 MONTHS = {name[:size]: number for number, name in enumerate(MONTH_NAMES, 1) for size in (3, 4, 9)}
 _MONTH = rf"(?P<month>{'|'.join(sorted(MONTHS, key=len, reverse=True))})\b\.?"
@@ -64,6 +65,11 @@ def first_date(text: str, order: str | None = None) -> str:
         if chosen:
             return chosen.isoformat()
     return ""
+
+
+def is_believable(day: str) -> bool:
+    """As the day of a change. A clock that was never set gives an earlier one, and time zones allow for tomorrow."""
+    return EARLIEST_CHANGE <= day <= (datetime.now(UTC) + timedelta(days=1)).date().isoformat()
 
 
 def _read(match: re.Match[str]) -> Written | None:

@@ -38,6 +38,8 @@ class Document:
     tables: list[Table] = field(default_factory=list)
     title: str = ""
     date: str = ""  # ISO
+    saved: str = ""  # the moment of its last change, by its own properties
+    margins: list[str] = field(default_factory=list)  # lines of page headers and footers, and watermarks
     tags: list[str] = field(default_factory=list)
     fields: dict[str, Any] = field(default_factory=dict)  # front matter and headers
     warnings: list[str] = field(default_factory=list)

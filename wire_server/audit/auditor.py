@@ -20,7 +20,7 @@ from ingest.api.audit import (
     store_rivals,
     unpacked,
 )
-from ingest.api.reading import Snapshot, edge_of, graph_of, verdicts_of
+from ingest.api.reading import Snapshot, change_of, edge_of, graph_of, verdicts_of
 from ingest.api.runtime import BadRequestError, BusyError, NotFoundError
 from ingest.api.store import Entry, Store
 from ingest.api.text import shorten
@@ -81,7 +81,9 @@ class Auditor:
         for entry, content in plan.shown(snapshot, rounds[-1]):
             source = snapshot.sources[entry.source]
             place = Place(
-                source=source.label, section_header=section_of(entry) or None, document_date=source.date or None
+                source=source.label,
+                section_header=section_of(entry) or None,
+                changed_at=change_of(snapshot, entry.id, entry.source).day or None,
             )
             entries.append(AuditEntry(id=entry.id, content=content, provenance=place))
         note = " ".join(filter(None, [ROUND_NOTE, *notes]))

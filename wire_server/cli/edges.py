@@ -45,7 +45,7 @@ def edges(
     container: Location = "default",
     as_json: AsJson = False,
 ) -> None:
-    """Report conflicts and outdated passages; confirm or reject an edge."""
+    """Report conflicts and outdated passages; give your verdict on an edge."""
     context.obj = container
     if context.invoked_subcommand:
         return
@@ -78,7 +78,11 @@ def report(found: list["Relationship"], in_full: bool) -> str:
         parts.append(f"{title}: {len(group)}")
         for edge in group:
             ends = zip(sides, (edge.start, edge.to), strict=True)
-            lines = [f"    {side:8}{inline(end.source)}\n            “{inline(end.quote)}”" for side, end in ends]
+            lines = [
+                f"    {side:8}{inline(end.source)}{f' (changed {end.changed_at})' if end.changed_at else ''}\n"
+                f"            “{inline(end.quote)}”"
+                for side, end in ends
+            ]
             lines += [f"    {'reason':8}{inline(edge.reason)}"] if edge.reason else []
             lines += [f"    {'by':8}{inline(edge.reporter)}"] if edge.reporter else []
             parts.append(
@@ -87,7 +91,7 @@ def report(found: list["Relationship"], in_full: bool) -> str:
                 )
             )
     return (
-        "\n\n".join([*parts, "To give a verdict: wire edges confirm ID, or wire edges reject ID"])
+        "\n\n".join([*parts, "To give a verdict: wire edges confirm ID, reject ID, or resolve ID --keep SOURCE"])
         if found
         else "No edges."
     )
@@ -112,3 +116,23 @@ def reject(context: typer.Context, edge_id: EdgeId, container: LateLocation = No
     """Remove an edge for as long as its two statements stay the same."""
     open_container(container or context.obj).reject(edge_id)
     _done(edge_id, "rejected", as_json)
+
+
+@app.command()
+def resolve(
+    context: typer.Context,
+    edge_id: EdgeId,
+    keep: Annotated[str, typer.Option(metavar="SOURCE", help="The side that holds: its source, or its entry's id.")],
+    container: LateLocation = None,
+    as_json: AsJson = False,
+) -> None:
+    """Settle a conflict: one side now supersedes the other statement."""
+    open_container(container or context.obj).resolve(edge_id, keep)
+    _done(edge_id, "resolved", as_json)
+
+
+@app.command()
+def clear(context: typer.Context, edge_id: EdgeId, container: LateLocation = None, as_json: AsJson = False) -> None:
+    """Take back a confirm, reject or resolve."""
+    open_container(container or context.obj).clear(edge_id)
+    _done(edge_id, "cleared", as_json)

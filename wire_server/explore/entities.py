@@ -10,7 +10,8 @@ from typing import Any
 
 import pyarrow.compute as pc
 
-from ingest.api.reading import Snapshot, graph_of
+from ingest.api.health import MARKS
+from ingest.api.reading import CHANGES, Snapshot, change_of, graph_of, last_change, standing_of
 from ingest.api.runtime import NotFoundError, digest
 from ingest.api.store import Row, Source
 from ingest.api.text import fold, is_code_name, keywords, query_keywords, shorten, stems
@@ -36,14 +37,16 @@ def kinds_in(snapshot: Snapshot) -> dict[str, Kind]:
     def cached(name: str, tables: list[str], build: Callable[[Snapshot], Columns]) -> Callable[[], Columns]:
         return lambda: snapshot.derived(name, tables, lambda: build(snapshot))
 
+    def with_graph(name: str, build: Callable[[Snapshot], Columns]) -> Callable[[], Columns]:
+        version = tuple(map(snapshot.manifest.state_of, ("sources", CHANGES, MARKS)))
+        return lambda: snapshot.kept(name, (version, graph_of(snapshot)), lambda: build(snapshot))
+
     built_in = [
-        Kind(
-            "Document", cached("documents", ["sources"], _documents), lambda _, query: _find_documents(snapshot, query)
-        ),
+        Kind("Document", with_graph("documents", _documents), lambda _, query: _find_documents(snapshot, query)),
         Kind("Term", cached("terms", ["chunks"], _terms), _find_terms),
         Kind(
             "Relationship",
-            cached("relationships", ["edges", "verdicts", "findings", "sources"], _relationships),
+            with_graph("relationships", _relationships),
             _find_in_fields,
         ),
     ]
@@ -110,9 +113,13 @@ def _table_kind(snapshot: Snapshot, name: str, source: Source, number: int, tabl
 
 def _documents(snapshot: Snapshot) -> Columns:
     sources = list(snapshot.sources.values())
+    standings = [standing_of(snapshot, source.name) for source in sources]
     fields: dict[str, tuple[str, Any]] = {
         "title": ("text", [source.title for source in sources]),
         "date": ("date", [source.date or None for source in sources]),
+        "changedAt": ("date", [last_change(snapshot, source).day or None for source in sources]),
+        "standing": ("text", [standing.kind for standing in standings]),
+        "standingReason": ("text", [standing.reason or None for standing in standings]),
         "status": (
             "text",
             [source.status or _stated_status(source) for source in sources],
@@ -122,7 +129,7 @@ def _documents(snapshot: Snapshot) -> Columns:
         "records": ("integer", [source.records or None for source in sources]),
     }
     own = [source.fields for source in sources]
-    names = Counter(name for found in own for name in found if name.lower() not in fields)
+    names = Counter(name for found in own for name in found if name.lower() not in map(str.lower, fields))
     fields |= {
         name: _front_matter(name, [found.get(name) for found in own])
         for name, _ in names.most_common(MOST_FRONT_MATTER_FIELDS)
@@ -187,6 +194,8 @@ def _relationships(snapshot: Snapshot) -> Columns:
         for name in names
     }
     fields |= {name: ("text", [getattr(edge, name) or None for edge in edges]) for name in ("reason", "reporter")}
+    fields["fromChangedAt"] = ("date", [change_of(snapshot, e.from_id, e.from_source).day or None for e in edges])
+    fields["toChangedAt"] = ("date", [change_of(snapshot, e.to_id, e.to_source).day or None for e in edges])
     return Columns.of([edge.id for edge in edges], [edge.from_source for edge in edges], fields)
 
 

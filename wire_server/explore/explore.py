@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import groupby
 from typing import Any
 
-from ingest.api.reading import Snapshot, graph_of
+from ingest.api.reading import Snapshot, change_of, graph_of, last_change, standing_of
 from ingest.api.runtime import BadRequestError, NotFoundError
 from ingest.api.store import Entry, Source
 from ingest.api.text import plain, shorten
@@ -76,6 +76,7 @@ def _rows(snapshot: Snapshot, kinds: list[Kind], arguments: ExploreArguments) ->
                 row.fields["mentions"] = _mentions(snapshot, row.id, slice(MENTIONS_IN_ROW), sources)
     if arguments.response_format == "detailed":
         _locate(snapshot, rows)
+    _label(snapshot, rows)
     if not total and snapshot.sources and not notes:
         notes.append("No row matches. entityType alone shows a type's values, and wire_search goes by meaning.")
     if [kind.name for kind in kinds] == ["Relationship"] and (state := audit_state(snapshot)).rounds_left != 0:
@@ -119,13 +120,24 @@ def _fields(columns: Columns, asked: Sequence[str]) -> list[str]:
     )
 
 
+def _label(snapshot: Snapshot, rows: list[EntityRow]) -> None:
+    """A record from a file that is not current says so, as does such a document whatever fields were asked for."""
+    for row in rows:
+        if row.source in snapshot.sources and row.entity_type != "Relationship":
+            kind, reason = standing_of(snapshot, row.source)
+            if kind != "current" and not (row.entity_type == "Document" and "standing" in row.fields):
+                row.provenance = {**(row.provenance or {}), "standing": kind, "standingReason": reason}
+
+
 def _locate(snapshot: Snapshot, rows: list[EntityRow]) -> None:
     records = snapshot.by_id([row.id for row in rows if "~" in row.id])
     for row in rows:
         if source := snapshot.sources.get(row.source or ""):
             place = records[row.id].place if row.id in records else {}
+            changed = change_of(snapshot, row.id, source.name) if row.id in records else last_change(snapshot, source)
             row.provenance = {
                 **place,
+                **({"changedAt": changed.day, "changedBy": changed.by} if changed.day else {}),
                 **({"path": source.path} if source.path else {}),
                 "ingestedAt": source.ingested_at,
             }
@@ -143,6 +155,7 @@ def _get(snapshot: Snapshot, kinds: dict[str, Kind], arguments: ExploreArguments
     )
     if arguments.response_format == "detailed":
         _locate(snapshot, [row])
+    _label(snapshot, [row])
     if not nested or (arguments.fields and nested not in arguments.fields):
         return ExploreResult(rows=[row], total_count=1)
     limit = arguments.limit if "limit" in arguments.model_fields_set else OUTLINE_LIMIT

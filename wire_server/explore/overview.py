@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from itertools import islice
 
-from ingest.api.reading import Snapshot
+from ingest.api.reading import Snapshot, standing_of
 from ingest.api.text import shorten
 from wire_server.explore.entities import Kind
 from wire_server.explore.status import status
@@ -18,6 +18,7 @@ ADVICE = "For a type's ranges and common values, give entityType. For rows, add 
 def overview(snapshot: Snapshot, kinds: dict[str, Kind], offset: int, limit: int) -> ExploreResult:
     state, sources = status(snapshot, ""), snapshot.sources.values()
     dates = [source.date for source in sources if source.date]
+    standings = Counter(standing_of(snapshot, source.name).kind for source in sources)
     more = max(map(len, (state.failed, state.skipped, state.warnings))) > MOST_PROBLEMS
     return ExploreResult(
         description=state.description,
@@ -28,6 +29,7 @@ def overview(snapshot: Snapshot, kinds: dict[str, Kind], offset: int, limit: int
         date_range={"from": min(dates), "to": max(dates)} if dates else None,
         relationships=state.relationship_types or None,
         audit=state.audit,
+        standings={kind: count for kind, count in standings.items() if kind != "current"} or None,
         files={"ingested": state.sources, "skipped": len(state.skipped), "failed": len(state.failed)},
         failed=_first(state.failed),
         skipped=_first(state.skipped),

@@ -112,6 +112,8 @@ def _passage(match: Match, source_facts: dict[str, Any]) -> Iterator[str]:
         **source_facts,
         "section": about.section_header,
         **place,
+        "changed": about.changed_at and about.changed_at + (f" (by {about.changed_by})" if about.changed_by else ""),
+        "preferred": about.preferred,
         "chunk": f"{about.chunk_index + 1} of {about.total_chunks}",
     }
     facts |= {"copies": about.copies, "edges": hints.relationship_types and _counted(hints.relationship_types)}
@@ -126,12 +128,18 @@ def _passage(match: Match, source_facts: dict[str, Any]) -> Iterator[str]:
         )
     if isinstance(match, Neighbour) and match.reporter:
         yield f"Reported by {inline(match.reporter)}" + (f": “{inline(match.reason)}”" if match.reason else "")
+    replaced = any(newer.scope == "document" for newer in hints.superseded_by or ())
+    if about.standing and not (replaced and (about.standing_reason or "").startswith("superseded by")):
+        yield f"{about.standing.upper()}: {inline(about.standing_reason)}"
     for newer in hints.superseded_by or ():
         yield f"OUTDATED: {newer.scope} superseded by {newer.id}" + (
             f": “{inline(newer.outdated)}”" if newer.outdated else ""
         )
     for rival in hints.disputed_by or ():
-        yield f"DISPUTED: “{inline(rival.disputed)}” by {rival.id} in {inline(rival.source)}: “{inline(rival.quote)}”"
+        known = {"changed": rival.changed_at, "dated": rival.document_date, "preferred": rival.preferred}
+        facts = {name: value for name, value in known.items() if value}
+        where = inline(rival.source) + (f" ({inline(facts)})" if facts else "")
+        yield f"DISPUTED: “{inline(rival.disputed)}” by {rival.id} in {where}: “{inline(rival.quote)}”"
     yield quoted(match.content)
 
 
@@ -158,7 +166,7 @@ def render_audit(result: AuditResult) -> str:
     parts = [f"Round: {result.round or 'none'}. {progress_line(result.progress)}"]
     for entry in result.entries:
         place = entry.provenance
-        facts = {"source": place.source, "section": place.section_header, "dated": place.document_date}
+        facts = {"source": place.source, "section": place.section_header, "changed": place.changed_at}
         about = " · ".join(f"{name}: {inline(value)}" for name, value in facts.items() if value)
         parts.append(f"### {entry.id}\n{about}\n{quoted(entry.content)}")
     return _page(parts, result.note)
@@ -182,6 +190,7 @@ def render_explore(result: ExploreResult) -> str:
         parts.append(table(["entityType", "count", "source", "fields"], listed))
     counts = {
         "Files": result.files,
+        "Not current": result.standings,
         "Folders": result.folders,
         "Tags": result.tags,
         "Relationships": result.relationships,

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from ingest.api.reading import Link, Snapshot, graph_of, has_changed
+from ingest.api.reading import Link, Snapshot, change_of, graph_of, has_changed, marked, standing_of
 from ingest.api.store import Edge, Entry, Manifest
 from ingest.api.text import readable, shorten
 from wire_server.tools.results import Dispute, EdgeEnd, Hints, Meta, Provenance, Relationship, Replacement, WireMeta
@@ -38,6 +38,7 @@ def present(
         disputed_by=[_dispute(snapshot, link) for link in links if link.edge.type == "contradicts"][:MOST_DISPUTES]
         or None,
     )
+    changed, standing = change_of(snapshot, entry.id, entry.source), standing_of(snapshot, entry.source)
     provenance = Provenance(
         source=source.label,
         chunk_index=entry.index,
@@ -46,6 +47,11 @@ def present(
         chunk_summary=entry.summary or None,
         ingested_at=source.ingested_at,
         document_date=source.date or None,
+        changed_at=changed.day or None,
+        changed_by=changed.by if detailed and changed.day else None,
+        standing=None if standing.kind == "current" else standing.kind,
+        standing_reason=None if standing.kind == "current" else standing.reason,
+        preferred=is_preferred(snapshot, entry.source) or None,
         status=source.status or None,
         tags=source.tags[:MOST_TAGS] or None,
         copies=sorted({snapshot.sources[name].label for name in copies if name != source.name})[:MOST_COPIES] or None,
@@ -61,11 +67,27 @@ def present(
     }
 
 
+def is_preferred(snapshot: Snapshot, source: str) -> bool:
+    return source in marked(snapshot) and marked(snapshot)[source][1].word == "preferred"
+
+
 def _dispute(snapshot: Snapshot, link: Link) -> Dispute:
     (other_id, source), (own, other) = link.other, map(readable, link.quotes)
+    changed = change_of(snapshot, other_id, source).day
     return Dispute(
-        id=other_id, source=snapshot.sources[source].label, quote=other, disputed=shorten(own, DISPUTED_START)
+        id=other_id,
+        source=snapshot.sources[source].label,
+        quote=other,
+        changed_at=changed or None,
+        document_date=None if changed else snapshot.sources[source].date or None,
+        preferred=is_preferred(snapshot, source) or None,
+        disputed=shorten(own, DISPUTED_START),
     )
+
+
+def _end(snapshot: Snapshot, entry_id: str, source: str, quote: str) -> EdgeEnd:
+    changed = change_of(snapshot, entry_id, source).day
+    return EdgeEnd(id=entry_id, source=snapshot.sources[source].label, quote=quote, changed_at=changed or None)
 
 
 def relationship(snapshot: Snapshot, edge: Edge) -> Relationship:
@@ -75,8 +97,8 @@ def relationship(snapshot: Snapshot, edge: Edge) -> Relationship:
         basis=edge.basis,
         confidence=edge.confidence,
         scope=edge.scope,
-        start=EdgeEnd(id=edge.from_id, source=snapshot.sources[edge.from_source].label, quote=edge.from_quote),
-        to=EdgeEnd(id=edge.to_id, source=snapshot.sources[edge.to_source].label, quote=edge.to_quote),
+        start=_end(snapshot, edge.from_id, edge.from_source, edge.from_quote),
+        to=_end(snapshot, edge.to_id, edge.to_source, edge.to_quote),
         reason=edge.reason or None,
         reporter=edge.reporter or None,
     )

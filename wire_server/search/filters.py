@@ -4,7 +4,7 @@ import fnmatch
 import re
 from collections.abc import Mapping, Sequence
 
-from ingest.api.reading import Snapshot, within
+from ingest.api.reading import Snapshot, changed_since, last_change, within
 from ingest.api.runtime import NotFoundError
 from ingest.api.store import Entry, Source
 from ingest.api.text import shorten
@@ -51,9 +51,29 @@ def select_sources(
         and (not (since or before) or (source.date and (since or "") <= source.date < (before or "~")))
     }
     if not chosen and not notes:
-        undated = " A date filter leaves out documents that state no date." if since or before else ""
+        undated = (
+            " A date filter leaves out documents that state no date; changedSince needs none."
+            if since or before
+            else ""
+        )
         notes.append(f"No source matches the filters. wire_explore shows the tags and dates that exist.{undated}")
     return (None if sources and len(chosen) == len(sources) else chosen), notes
+
+
+def select_changed(
+    snapshot: Snapshot, sources: set[str] | None, day: str
+) -> tuple[set[str], set[str] | None, list[str]]:
+    """The sources with a passage that changed since; those passages, unless that is all of them; and a note."""
+    asked = [snapshot.sources[name] for name in (snapshot.sources if sources is None else sources)]
+    found = {source.name: ids for source in asked if (ids := changed_since(snapshot, source, day)) != []}
+    unknown = sum(not last_change(snapshot, source).day for source in asked)
+    notes = [] if found else [f"No passage is known to have changed since {day}."]
+    notes += [f"Documents left out because it is unknown when they changed: {unknown}."] * bool(unknown)
+    if all(ids is None for ids in found.values()):
+        return set(found), None, notes
+    whole = {"source": [name for name, ids in found.items() if ids is None]}
+    entries = {entry_id for table in ("chunks", "records") for entry_id in snapshot.column(table, "id", whole)}
+    return set(found), entries.union(*filter(None, found.values())), notes
 
 
 def find_source(snapshot: Snapshot, name: str) -> Source | None:

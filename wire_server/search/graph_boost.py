@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Collection, Iterator
 
-from ingest.api.reading import Graph, Link, Snapshot
+from ingest.api.reading import Graph, Link, Snapshot, standing_of
 from ingest.api.store import Edge
+from wire_server.render.provenance import is_preferred
 from wire_server.search.ranking import Candidate, best_first
 
 HOP_FROM = 3  # matches
@@ -18,12 +19,18 @@ def choose_copies(ranked: list[Candidate], snapshot: Snapshot, graph: Graph) -> 
         retired = {i for i, source in candidate.copies.items() if graph.successions(i, source)}
         retired_files = {snapshot.sources[candidate.copies[entry_id]].digest for entry_id in retired}
 
-        def preference(copy: tuple[str, str]) -> tuple[bool, bool, bool, int, str]:
-            source = snapshot.sources[copy[1]]
-            outdated = source.digest in retired_files  # noqa: B023
-            return outdated, outdated and copy[0] not in retired, bool(source.status), -len(graph.links(*copy)), copy[1]  # noqa: B023
-
-        candidate.id, candidate.source = min(candidate.copies.items(), key=preference)
+        preferences = {
+            (entry_id, name): (
+                (outdated := snapshot.sources[name].digest in retired_files),
+                outdated and entry_id not in retired,
+                standing_of(snapshot, name).kind != "current",
+                not is_preferred(snapshot, name),
+                -len(graph.links(entry_id, name)),
+                name,
+            )
+            for entry_id, name in candidate.copies.items()
+        }
+        candidate.id, candidate.source = min(preferences, key=preferences.__getitem__)
 
 
 def hop(ranked: list[Candidate], graph: Graph, sources: Collection[str] | None) -> list[Candidate]:

@@ -53,14 +53,17 @@ def rank(
     embed: Callable[[], Floats | None],
     sources: Collection[str] | None,
     wanted: int,
+    ids: Collection[str] | None = None,
 ) -> list[Candidate]:
     """`embed` runs while the keyword index is being asked."""
-    where = None if sources is None else {"source": sources}
+    where = {name: values for name, values in (("source", sources), ("id", ids)) if values is not None} or None
     size = max(POOL, wanted)
     asked = helpers.submit(_by_keyword, snapshot, words, where, size)
     vector = embed()
     dense = (
-        [] if vector is None else _distinct(lambda limit: next(snapshot.nearest(vector[None], limit, sources)), size)
+        []
+        if vector is None
+        else _distinct(lambda limit: next(snapshot.nearest(vector[None], limit, sources, ids=ids)), size)
     )
     chunks, records, holders = asked.result()
     weight = VECTOR_WEIGHT if dense else 0.0

@@ -2,6 +2,7 @@
 
 import functools
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import islice
 
@@ -11,10 +12,11 @@ from ingest.api.store import RERANK_MODEL, SENTENCE_MODEL, Entry, Manifest
 from ingest.api.text import query_keywords
 from wire_server.render.provenance import disk_notes, present
 from wire_server.search import ranking
+from wire_server.search.currency import later_side_first, raise_preferred, stale_last
 from wire_server.search.disputes import disputes_of, quoted_in, raise_disputes
 from wire_server.search.encoders import Encoders
 from wire_server.search.excerpts import excerpts
-from wire_server.search.filters import select_sources
+from wire_server.search.filters import select_changed, select_sources
 from wire_server.search.graph_boost import choose_copies, current_first, hop
 from wire_server.search.ranking import Candidate, best_first, rank
 from wire_server.tools.arguments import SearchArguments
@@ -61,6 +63,10 @@ class Query:
 def search(snapshot: Snapshot, arguments: SearchArguments, encoders: Encoders, rerank: bool = False) -> SearchResult:
     query = Query(arguments.query, snapshot.manifest, encoders)
     sources, notes = select_sources(snapshot, arguments.source, arguments.tags, arguments.since, arguments.before)
+    changed = None
+    if arguments.changed_since and sources != set():
+        sources, changed, notes_on_changes = select_changed(snapshot, sources, arguments.changed_since)
+        notes += notes_on_changes
     if sources == set() or arguments.offset >= DEEPEST:
         return SearchResult(matches=[], note=" ".join(notes) or f"Paging ends at {DEEPEST} matches. Narrow the query.")
     graph, end = graph_of(snapshot), arguments.offset + arguments.limit
@@ -69,7 +75,7 @@ def search(snapshot: Snapshot, arguments: SearchArguments, encoders: Encoders, r
         return next((found.id for found in rank(snapshot, query.words, lambda: query.vector, {source}, 1)), None)
 
     sentence_vector = ranking.helpers.submit(query.sentence_vector)
-    ranked = rank(snapshot, query.words, lambda: query.vector, sources, end)
+    ranked = rank(snapshot, query.words, lambda: query.vector, sources, end, changed)
     choose_copies(ranked, snapshot, graph)
     head = ranked[: ranking.RESCORED]
     entries = snapshot.by_id([candidate.id for candidate in head])
@@ -82,11 +88,15 @@ def search(snapshot: Snapshot, arguments: SearchArguments, encoders: Encoders, r
     ranking.lower_title_pages(head, entries)
     if rerank and head:
         _rerank(query, head, entries)
+    raise_preferred(ranked, snapshot)
     if graph.counts.get("contradicts"):
         raise_disputes(snapshot, best_first(ranked), graph, sentence_vector.result())
     ranked = hop(best_first(ranked), graph, sources)
     shown: dict[str, str] = {}
-    chosen = list(islice(current_first(ranked, graph, sources, shown, best_of), arguments.offset, end))
+    ordered: Iterator[Candidate]
+    ordered = (c for c in current_first(ranked, graph, sources, shown, best_of) if changed is None or c.id in changed)
+    ordered = later_side_first(stale_last(ordered, snapshot, graph, arguments.query), snapshot, graph)
+    chosen = list(islice(ordered, arguments.offset, end))
     entries |= snapshot.by_id([candidate.id for candidate in chosen if candidate.id not in entries])
 
     detailed, top = arguments.response_format == "detailed", max((candidate.score for candidate in ranked), default=0)

@@ -97,6 +97,7 @@ EXPLORE = Tool(
 - `id` takes a source's name (the document with its outline), `term:NAME` (its mentions), a record's id or an edge's
   id. `limit` and `offset` page the outline or the mentions.
 - The overview's `audit` says how much has been checked for conflicts. Until it is all, few of them are listed.
+- A `Document` has its `standing` (`current`, `outdated` or `draft`) and its latest `changedAt`.
 - `detailed` adds where each row stands in its file.
 """,
     ExploreArguments,
@@ -109,17 +110,23 @@ SEARCH = Tool(
     "Find the passages that answer a question, by meaning and by exact keyword. Start here for any question about "
     "content; one call is usually enough. Cite a match's provenance. Read its _meta hints: supersededBy means it is "
     "outdated, so answer from the replacement, which is listed ahead of it; disputedBy quotes what contradicts it, so "
-    "report both sides; relationshipTypes counts its edges; hasSiblings "
-    "counts the source's other chunks. excerpt marks a shortened match.",
+    "report both sides, each with its changedAt; relationshipTypes counts its edges; hasSiblings "
+    "counts the source's other chunks. provenance.standing marks an outdated or draft document, and excerpt a "
+    "shortened match.",
     """
 - There is no query syntax: quotes, brackets and `AND` are ordinary text. `topK` is another name for `limit`.
 - Filters apply before the cut. `since` and `before` go by the date that a document states, so they leave out undated
-  ones. Ages are `7d`, `2w`, `6m` or `1y`.
+  ones. `changedSince` goes by each passage's `changedAt`. Ages are `7d`, `2w`, `6m` or `1y`.
 - `score` orders the matches of one reply. A replacement stands ahead of what it replaces, whatever its own score.
+- `changedAt` is the day that the passage last changed, where that is known. `detailed` adds `changedBy`: `git`,
+  `document` (its own properties), `seen` (between two ingests) or `file`.
+- `standing` is `outdated` or `draft`, with a `standingReason`. Such a match ranks after current ones, unless the query
+  asks for a draft, an old version or its year. `preferred` is a person's mark.
 - `supersededBy` gives the current version, at the end of any chain. Its `scope` says whether the `document`, the
   `section` or one `statement` is outdated, and `outdated` quotes that statement.
-- `disputedBy` gives up to five statements that contradict the passage, each with its `quote`, and in `disputed` the
-  start of the passage's own. A match without it may still be disputed: `wire_explore` says how much has been audited.
+- `disputedBy` gives up to five statements that contradict the passage, each with its `quote` and `changedAt`, and in
+  `disputed` the start of the passage's own. The later side comes first, but is not therefore right. A match without
+  it may still be disputed: `wire_explore` says how much has been audited.
 - An `excerpt` is the source's own words with `…` at each cut. `wire_navigate` with mode `siblings` and `range` 0
   gives the whole chunk. `detailed` never shortens, and adds the path and the parts of the score.
 - `copies` names up to ten other sources with the same passage. `status` is the document's own, where it is not

@@ -36,6 +36,7 @@ class SearchArguments(Arguments):
     tags: list[str] = Field([], max_length=100, description="Tags that must all be present.")
     since: str | None = Field(None, description="Documents dated on or after: 2025-01-31, or an age like 7d.")
     before: str | None = Field(None, description="Documents dated before; same forms as since.")
+    changed_since: str | None = Field(None, description="Passages changed on or after; same forms.")
     response_format: Format = _FORMAT
 
     @field_validator("query")
@@ -45,7 +46,7 @@ class SearchArguments(Arguments):
             raise ValueError("is empty")
         return query
 
-    @field_validator("since", "before")
+    @field_validator("since", "before", "changed_since")
     @classmethod
     def _as_date(cls, text: str) -> str | None:
         text = text.strip()

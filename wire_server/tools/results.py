@@ -23,6 +23,11 @@ class Provenance(Result):
     chunk_summary: str | None = None
     ingested_at: str
     document_date: str | None = None
+    changed_at: str | None = None
+    changed_by: Literal["git", "document", "seen", "file"] | None = None
+    standing: Literal["outdated", "draft"] | None = None
+    standing_reason: str | None = None
+    preferred: bool | None = None
     status: str | None = None
     tags: list[str] | None = None
     lines: str | None = None
@@ -48,6 +53,9 @@ class Dispute(Result):
     id: str
     source: str
     quote: str
+    changed_at: str | None = None
+    document_date: str | None = None  # where no change is known
+    preferred: bool | None = None
     disputed: str  # the start of this passage's own statement
 
 
@@ -157,7 +165,7 @@ class AuditState(AuditProgress):
 class Place(Result):
     source: str
     section_header: str | None = None
-    document_date: str | None = None
+    changed_at: str | None = None
 
 
 class AuditEntry(Result):
@@ -204,6 +212,7 @@ class ExploreResult(Result):
     date_range: dict[str, str] | None = None
     relationships: dict[str, int] | None = None
     audit: AuditState | None = None
+    standings: dict[str, int] | None = None  # of the documents that are not current
     files: dict[str, int] | None = None
     failed: list[FileProblem] | None = None
     skipped: list[FileProblem] | None = None
@@ -229,6 +238,14 @@ class EdgeEnd(Result):
     id: str
     source: str
     quote: str
+    changed_at: str | None = None
+
+
+class Marking(Result):
+    pattern: str
+    mark: Literal["outdated", "draft", "current", "preferred", "clear"]
+    at: str
+    sources: int  # that it covers now
 
 
 class Relationship(Result):

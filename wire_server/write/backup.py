@@ -1,4 +1,4 @@
-"""Export and import of all that cannot be derived again: notes, verdicts, the audit, keys and settings."""
+"""Export and import of all that cannot be derived again: notes, verdicts, marks, the audit, keys and settings."""
 
 import json
 from operator import not_
@@ -7,11 +7,11 @@ from typing import Literal, Self
 from pydantic import BaseModel, Field, ValidationError, model_validator
 
 from ingest.api.audit import FINDINGS, LEAD, MARK, ROUNDS, Finding, Round, import_audit, unpacked
-from ingest.api.health import NOTES, VERDICTS, rescue
+from ingest.api.health import MARKS, NOTES, VERDICTS, rescue
 from ingest.api.reading import verdicts_of
 from ingest.api.runtime import NotFoundError, WireError, first_line
 from ingest.api.store import Key, ModelName, Root, Store, editing_keys, rescued_keys
-from ingest.api.writing import Note, put_notes, put_verdicts
+from ingest.api.writing import Mark, Note, put_marks, put_notes, put_verdicts
 
 
 class Export(BaseModel):
@@ -22,6 +22,8 @@ class Export(BaseModel):
     roots: list[Root]
     notes: list[Note]
     verdicts: dict[str, Literal["confirmed", "rejected"]]
+    resolutions: dict[str, str] = Field({}, exclude_if=not_)  # the side that holds, by the verdict's key
+    marks: dict[str, Mark] = Field({}, exclude_if=not_)
     findings: dict[str, Finding] = Field({}, exclude_if=not_)
     rounds: dict[str, Round] = Field({}, exclude_if=not_)
     keys: list[Key]
@@ -50,6 +52,8 @@ def export(store: Store) -> str:
         roots=[root.model_copy(update={"identity": ""}) for root in manifest.roots],
         notes=[Note.model_validate(note) for _, note in sorted(rescued.journal[NOTES].items())],
         verdicts={key: given["verdict"] for key, given in sorted(rescued.journal[VERDICTS].items())},
+        resolutions={key: given["keep"] for key, given in sorted(rescued.journal[VERDICTS].items()) if "keep" in given},
+        marks=rescued.journal.get(MARKS, {}),
         findings=rescued.journal.get(FINDINGS, {}),
         rounds=rescued.journal.get(ROUNDS, {}),
         keys=keys or [],
@@ -59,7 +63,7 @@ def export(store: Store) -> str:
 def restore(store: Store, text: str | bytes) -> dict[str, int]:
     """Adds what the container lacks, and counts it.
 
-    Of two versions of a note the later stays; the container's verdicts stay.
+    Of two versions of a note the later stays; the container's verdicts and marks stay.
     """
     try:
         given = Export.model_validate(json.loads(text))  # notes once could nest deeper than pydantic's parser goes
@@ -81,13 +85,15 @@ def restore(store: Store, text: str | bytes) -> dict[str, int]:
         put_notes(commit, notes)
         judged = verdicts_of(commit.before)
         verdicts = {key: verdict for key, verdict in given.verdicts.items() if key not in judged}
-        put_verdicts(commit, verdicts)
+        put_verdicts(commit, verdicts, given.resolutions)
+        marks = {pattern: mark for pattern, mark in given.marks.items() if pattern not in commit.before.journal(MARKS)}
+        put_marks(commit, marks)
         audited = import_audit(commit, given.findings, given.rounds.items())
     added = []
     if given.keys:
         with editing_keys(store) as own:
             added = [key for key in given.keys if key.hash not in {other.hash for other in own}]
             own += added
-    return {"notes": len(notes), "verdicts": len(verdicts), "keys": len(added), "paths": len(roots)} | (
-        audited._asdict() if given.findings or given.rounds else {}
-    )
+    counts = {"notes": len(notes), "verdicts": len(verdicts), "keys": len(added), "paths": len(roots)}
+    counts |= {"marks": len(marks)} if given.marks else {}
+    return counts | (audited._asdict() if given.findings or given.rounds else {})

@@ -10,7 +10,7 @@ READERS = {
     ending: reader
     for reader, endings in {
         "markdown.read": ".md .markdown .mdx .mdown",
-        "plain.read": ".txt .text .log .adoc .org readme license licence changelog notice",
+        "plain.read": ".txt .text .log .adoc .org .mediawiki .wiki readme license licence changelog notice",
         "plain.read_rst": ".rst .rest",
         "pdf.read": ".pdf",
         "office.read_word": ".docx",

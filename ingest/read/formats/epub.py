@@ -23,6 +23,7 @@ def read(data: bytes) -> Document:
         title=(package.findtext(".//{*}title") or "").strip(),
         date=first_date((package.findtext(".//{*}date") or "")[:10]),
     )
+    document.saved = package.findtext(".//{*}meta[@property='dcterms:modified']") or ""
     if author := package.findtext(".//{*}creator"):
         document.fields["author"] = author
     for reference in package.iterfind(".//{*}itemref"):

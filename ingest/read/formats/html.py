@@ -16,6 +16,7 @@ _DATES = (
     "meta[property='article:modified_time'], meta[property='article:published_time'], meta[name=date], "
     "meta[name='dcterms.modified'], meta[name='dcterms.date'], meta[name='dc.date' i], header time[datetime]"
 )
+_SAVED = "meta[property='article:modified_time'], meta[name='dcterms.modified' i], meta[name='last-modified' i]"
 _INLINE = frozenset(
     """-text a abbr b bdi bdo br cite code del em font i img ins kbd label mark q s samp small span strong sub sup time
     tt u var wbr""".split()
@@ -39,6 +40,7 @@ def parse(text: str) -> Document:
         for node in tree.css(_DATES)
     )
     document = Document(date=next(filter(None, dates), ""))
+    document.saved = next(filter(None, (node.attributes.get("content") for node in tree.css(_SAVED))), "")
     title = " ".join(node.text().split()) if (node := tree.css_first("title")) else ""
     for selector in (_UNSEEN, _FURNITURE):
         for node in reversed(tree.css(selector)):

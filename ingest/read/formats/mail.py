@@ -27,6 +27,7 @@ def read(data: bytes) -> Document:
 def _message(message: MIMEPart, depth: int) -> Document:
     headers = {name: str(message[name]) for name in ("From", "To", "Cc", "Date") if message[name]}
     document = Document(title=str(message["Subject"] or "").strip(), date=first_date(headers.get("Date", "")))
+    document.saved = document.date
     document.fields = {name.lower(): value for name, value in headers.items()}
     document.blocks += [heading(document.title, 1)] if document.title else []
     document.blocks.append(Block("\n".join(f"{name}: {value}" for name, value in headers.items()), "code"))

@@ -18,6 +18,7 @@ from ingest.runtime.errors import UnreadableError
 from ingest.text.document import Block, Document
 
 KEPT_WORDS = 0.9
+EDGE_LINES = 2
 OCR_PIXELS = 3300  # on the longer side: 300 dots an inch on a letter page
 _RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufeff]")
 
@@ -30,6 +31,7 @@ def read(data: bytes) -> Document:
             raise UnreadableError("it is encrypted and needs a password; save an unlocked copy") from None
         raise UnreadableError("it is a damaged PDF, or none at all; export it again") from None
     document, structured = Document(), _structured_pages(data)
+    document.saved = _saved(pdf)
     scanned: list[int] = []
     unread: list[int] = []
     failure = ""
@@ -44,6 +46,9 @@ def read(data: bytes) -> Document:
             text, trouble = _recognised(page)
             failure = failure or trouble
             (scanned if text.strip() else unread).append(number)
+        if not document.blocks:  # margins and watermarks are drawn before the text, or after it
+            lines = text.strip().splitlines()
+            document.margins = lines[:EDGE_LINES] + lines[EDGE_LINES:][-EDGE_LINES:]
         document.blocks += _blocks(text, structured.get(number, ""), number)
     advice = "" if shutil.which("tesseract") else "; install tesseract to read scanned pages"
     if not document.blocks and failure:
@@ -61,6 +66,12 @@ def read(data: bytes) -> Document:
     if b"%%EOF" not in data[-4096:]:
         document.warnings.append("it is cut short, so its last pages may be missing; export it again")
     return document
+
+
+def _saved(pdf: Any) -> str:
+    written = pdf.get_metadata_value("ModDate") or pdf.get_metadata_value("CreationDate")
+    day = re.match(r"(?:D:)?(\d{4})(\d\d)(\d\d)", written)
+    return "-".join(day.groups()) if day else ""
 
 
 def _pages(numbers: list[int]) -> str:

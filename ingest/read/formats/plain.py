@@ -83,6 +83,8 @@ def _shouted(lines: list[str], first: bool) -> tuple[int, str, str] | None:
     line = lines[0].strip()
     if len(line) > 80 or line[-1] in ".,;!" or ": " in line or "|" in line or not re.search(r"[^\W\d]{3}", line):
         return None
+    if wiki := re.fullmatch(r"(={1,6}) *([^=].*?) *\1", line):
+        return 1, wiki[2], wiki[1]
     if hashes := re.match(r"(#{1,6}) +(.+)", line):
         return 1, hashes[2], hashes[1]
     numbered = _NUMBERED.fullmatch(line)

@@ -10,14 +10,16 @@ import pyarrow.compute as pc
 
 from ingest.relate.audit.pieces import size_of
 from ingest.relate.audit.rivals import AT_ONCE, PIECE, RIVALS, SMALL_TABLES, TABLE, Pairing, unpaired
-from ingest.relate.graph import graph_of, retired_sources
+from ingest.relate.documents import documents_of
+from ingest.relate.graph import graph_of
 from ingest.runtime.engine import batched
 from ingest.runtime.ids import digest, number_of
 from ingest.runtime.versions import STAGES
+from ingest.store.changes import CHANGES, last_change
 from ingest.store.schema import SCHEMAS
 from ingest.store.snapshot import Snapshot
 
-FRAME, DATE = 78, 30  # characters of an entry in a reply, besides its id, source, section and content; and of a date
+FRAME, DATE = 78, 26  # characters of an entry in a reply, besides its id, source, section and content; and of a date
 PAIRED_AFRESH = 400  # entries; in a scope this small, most of the stored rivals would lie outside it
 
 
@@ -72,7 +74,7 @@ class Board:
 def board_of(snapshot: Snapshot, scope: Mapping[str, float] | None = None) -> Board:
     """`scope` gives the entries to keep to, each with its relevance."""
     sources, entries = _outdated(snapshot)
-    version = (*map(snapshot.manifest.state_of, ("sources", "vectors", TABLE)), sources, entries)
+    version = (*map(snapshot.manifest.state_of, ("sources", "vectors", TABLE, CHANGES)), sources, entries)
     if scope is None:
         return snapshot.kept("board", version, lambda: _board(snapshot, _rows(snapshot), sources, entries, {}))
 
@@ -87,7 +89,7 @@ def board_of(snapshot: Snapshot, scope: Mapping[str, float] | None = None) -> Bo
 def _outdated(snapshot: Snapshot) -> tuple[frozenset[str], frozenset[str]]:
     """The sources and entries that can dispute nothing, and so are not worth reading."""
     replaced = [edge for edge in graph_of(snapshot).edges if edge.type == "supersedes"]
-    sources = retired_sources(snapshot) | {edge.to_source for edge in replaced if edge.scope == "document"}
+    sources = documents_of(snapshot).retired | {edge.to_source for edge in replaced if edge.scope == "document"}
     return sources, frozenset(entry_id for edge in replaced for entry_id in edge.to_ids)
 
 
@@ -115,7 +117,9 @@ def _board(
     ids, names, packed = (rows[column].to_pylist() for column in ("id", "source", "pieces"))
     pieces = np.frombuffer(b"".join(packed), PIECE)
     holders = np.repeat(np.arange(len(ids)), [len(one) // PIECE.itemsize for one in packed])
-    name_sizes = {name: size_of(name) + DATE * bool(snapshot.sources[name].date) for name in set(names)}
+    name_sizes = {
+        name: size_of(name) + DATE * bool(last_change(snapshot, snapshot.sources[name]).day) for name in set(names)
+    }
     frames = np.array([FRAME + len(i) + name_sizes[name] for i, name in zip(ids, names, strict=True)], np.int32)
     frames[holders] += pieces["section"]
     rows_of_pieces, is_copy = _with_copies(pieces["mark"])

@@ -109,7 +109,8 @@ class Comparison:
 
     def code(self) -> Floats:
         """From 0, where both are prose, to 2."""
-        return self._own.code[:, None] + np.concatenate([other.code for other in self._others])
+        shares: Floats = np.add.outer(self._own.code, np.concatenate([other.code for other in self._others]))
+        return shares
 
     def _highest(self, by_line: np.ndarray) -> Floats:
         return np.maximum.reduceat(np.maximum.reduceat(by_line, self._starts, axis=1), self._own.starts, axis=0)

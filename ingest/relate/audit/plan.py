@@ -17,8 +17,9 @@ from ingest.relate.audit.rounds import Planner, Shown
 from ingest.relate.graph import graph_of
 from ingest.relate.reviewed import edge_of
 from ingest.runtime.ids import digest
+from ingest.store.changes import CHANGES
 from ingest.store.findings import Finding, live_findings
-from ingest.store.journal import FINDINGS, ROUNDS, VERDICTS
+from ingest.store.journal import FINDINGS, MARKS, ROUNDS, VERDICTS
 from ingest.store.rounds import MARK, Round, closed_rounds, rounds_of, unpacked
 from ingest.store.rows import Entry
 from ingest.store.snapshot import Snapshot
@@ -27,7 +28,7 @@ PREFIX = "round-"
 COUNTED = 16  # rounds; more than this are estimated, not planned
 # How far back, and ahead, a round is looked for that this process never served.
 RECALLED_STATES, RECALLED_ROUNDS = 8, 12
-_INPUTS = ("sources", "vectors", TABLE, "edges", VERDICTS, FINDINGS, ROUNDS)
+_INPUTS = ("sources", "vectors", TABLE, "edges", CHANGES, MARKS, VERDICTS, FINDINGS, ROUNDS)
 
 
 @dataclass(frozen=True)

@@ -7,15 +7,14 @@ from typing import NamedTuple
 from ingest.relate.declared.directory import Directory, Target
 from ingest.relate.declared.references import Reference
 from ingest.relate.edges import End, make_edge, whole
-from ingest.relate.genres import DOCUMENT
 from ingest.store.rows import Basis, Edge, Entry, Source
 from ingest.text.bm25 import bm25
+from ingest.text.genres import DOCUMENT
 from ingest.text.keywords import keywords, stems, title_words
 from ingest.text.markup import plain
 
 Chunks = Callable[[Source], list[Entry]]
 
-NOT_IN_FORCE = ("draft", "proposed", "rejected", "withdrawn", "deferred", "abandoned")
 _PART = r"(?:sections?|clauses?|chapters?|parts?|articles?|paragraphs?|(?:regulation|rule|item)s?(?= \d)|appendix|§)"
 _NUMBERED_PART = re.compile(
     rf"{_PART} ?((?:\d+(?:\.\d+)*|(?-i:[A-Z]\b))(?:(?:,? and |, | to | ?[-–] ?)\d+(?:\.\d+)*)*)(?: \(([^)]+)\))?", re.I
@@ -53,7 +52,7 @@ def resolve(references: Sequence[Reference], origin: Source, directory: Director
 
 
 def declared_edges(resolved: Resolved, origin: Source, chunks: Chunks) -> Iterator[Edge]:
-    reference, actor, target = resolved
+    reference, _, target = resolved
     if reference.relation in ("points_to", "names"):
         section = _sections(chunks(target.source), [], [target.anchor]) if target.anchor else []
         detail = (
@@ -73,7 +72,7 @@ def declared_edges(resolved: Resolved, origin: Source, chunks: Chunks) -> Iterat
         )
     elif reference.relation == "superseded_by":
         yield from _retired_by_itself(resolved, origin, chunks)
-    elif actor.status not in NOT_IN_FORCE:
+    else:
         yield from _retired_by_successor(resolved, origin, chunks)
 
 

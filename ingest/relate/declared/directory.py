@@ -8,8 +8,8 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from ingest.relate.declared.index import Index, Name
-from ingest.relate.genres import DOCUMENT
 from ingest.store.rows import Source
+from ingest.text.genres import DOCUMENT
 from ingest.text.keywords import fold, stems, title_words
 from ingest.text.markup import LINK, ROLE, WIKILINK, plain
 

@@ -1,82 +1,114 @@
-"""A later edition of one document supersedes the one before. A series of reports under one title does not."""
+"""A later edition of one document supersedes the one before. Whether two namesakes are editions, their text decides."""
 
 import re
-from collections import defaultdict
-from collections.abc import Sequence
+from collections import Counter, defaultdict
 from pathlib import PurePosixPath
 
-from ingest.relate.declared.declarations import NOT_IN_FORCE
-from ingest.relate.declared.directory import bare_title
-from ingest.relate.declared.index import Name
+from ingest.relate.declared.lineage import YEAR, Edition, Evidence, in_one_place
 from ingest.relate.edges import make_edge, whole
-from ingest.relate.genres import is_report, is_standing
-from ingest.store.rows import Edge, Entry, Source
-from ingest.text.dates import dates_in
+from ingest.store.rows import SENTENCE, Edge, Entry
+from ingest.text.dates import MONTHS
+from ingest.text.genres import DOCUMENT, is_kept_up
 from ingest.text.keywords import stems, title_words
+from ingest.text.revisions import numbers_of
 from ingest.text.tense import tells_of_past
 
-_YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?:[-/–]\d\d(?:\d\d)?)?(?!\d)")
-_VERSION = re.compile(
-    r"(?<![a-z])(?:v|version|rev|revision|edition)[ ._-]*(\d+(?:\.\d+)*)|\b(\d+(?:\.\d+)+)|\b(\d+)(?:st|nd|rd"
-    r"|th) edition",
-    re.I,
-)
-_EDITION_WORDS = {
-    "edition",
-    "version",
-    "revision",
-    "revised",
-    "updated",
-    "old",
-    "new",
-    "current",
-    "previous",
-    "final",
-    "archive",
-    "archived",
-    "superseded",
-}
-LOOK_BACK = 20
+COMPARED = 400  # entries of each
+LOOK_AT = 20  # sentences that share a rare word with the one that is sought
 SHARED = 0.2  # of the shorter edition's sentences
+SHARED_IF_PLAIN, SHARED_IF_DOUBTFUL = 0.1, 0.5
+OPENING = 400  # characters, in which a document names what it is for
+_CALLED_EDITION = re.compile(r"\b(?:edition|version|revision|effective)", re.I)
+_OF_ITSELF = re.compile(rf"supers|replac|\bthis (?:\w+ )?{DOCUMENT}|\bthis is\b", re.I)
 
 
-def lineage_of(source: Source) -> Name:
-    """The name that its editions share. Empty for a source that cannot be one."""
-    dated = source.root and source.chunks and not is_report(source.title) and any(_order(source))
-    return ("lineage", *title) if dated and (title := _timeless(source.title)) else ()
-
-
-def predecessors(members: Sequence[Source]) -> dict[str, list[Source]]:
-    """For each source of one lineage, the one just before it, with its copies."""
-    by_version = all(_order(source)[1] for source in members)
-    lineage = sorted(members, key=lambda source: (_order(source)[::-1] if by_version else _order(source), source.name))
-    found = {}
-    for at, source in enumerate(lineage):
-        earlier = [old for old in lineage[max(at - LOOK_BACK, 0) : at] if _before(old, source) and _kin(old, source)]
-        if earlier and source.status not in NOT_IN_FORCE:
-            found[source.name] = [old for old in earlier if old.digest == earlier[-1].digest]
-    return found
-
-
-def edition_edge(new: Source, old: Source, new_chunks: list[Entry], old_chunks: list[Entry]) -> Edge | None:
-    labels = [f"{source.title} {source.name} {' '.join(source.fields)}" for source in (new, old)]
-    openings = " ".join(
-        [
-            *labels,
-            *(
-                line
-                for chunks in (new_chunks, old_chunks)
-                for line in chunks[0].text.split("\n")[:6]
-                if len(line) < 100
-            ),
-        ]
-    )
-    marked = re.search(r"\b(?:edition|version|revision|effective)", openings, re.I) or all(
-        _order(s)[1] for s in (new, old)
-    )
-    if not (marked or is_standing(new.title) or (new.date and old.date and _renamed_by_year(new, old))):
+def edition_edge(
+    new: Edition, old: Edition, evidence: Evidence, entries: list[Entry], olds: list[Entry]
+) -> Edge | None:
+    texts = ["\n".join(entry.text for entry in some) for some in (entries, olds)]
+    plain = evidence in ("sign", "revision") or old.standing == "outdated" or _called_editions(new, old, entries, olds)
+    apart = new.stem != old.stem or not in_one_place(old, new)
+    if not _may_be_editions(new, old, evidence, plain) or _are_copies(new, old, evidence, *texts):
         return None
-    shorter, longer = sorted((_sentences(new_chunks), _sentences(old_chunks)), key=len)
+    if evidence == "revision" and _speaks_of_release(new, entries) and _speaks_of_release(old, olds):
+        return None
+    if (apart or evidence == "saved") and _are_for_two_things(new, old, *texts):
+        return None
+    share = _share(entries, olds, exactly=evidence == "saved" and not is_kept_up(new.source.title))
+    doubtful = evidence == "saved" or not in_one_place(old, new)
+    sure = plain and (is_kept_up(new.source.title) or not apart)
+    if share < (SHARED_IF_PLAIN if sure and not doubtful else SHARED_IF_DOUBTFUL if doubtful and not sure else SHARED):
+        return None
+    return make_edge(
+        "supersedes",
+        whole(new.source),
+        whole(old.source),
+        finder="edition",
+        confidence=min((0.55 if evidence == "saved" else 0.75) + share / 2, 0.95),
+        scope="document",
+        owner=new.source.name,
+        about=_about(new, old),
+    )
+
+
+def _about(new: Edition, old: Edition) -> list[str]:
+    """Stored verdicts go by this, so dates and numbers keep their form."""
+    orders = [str((one.date, () if one.revision.isalpha() else numbers_of(one.revision))) for one in (new, old)]
+    told = all(one.date for one in (new, old)) or all(one.revision[:1].isdigit() for one in (new, old))
+    return orders if told else [*orders, *(PurePosixPath(one.source.name).name for one in (new, old))]
+
+
+def _called_editions(new: Edition, old: Edition, entries: list[Entry], olds: list[Entry]) -> bool:
+    labels = [f"{one.source.title} {one.source.name} {' '.join(one.source.fields)}" for one in (new, old)]
+    lines = [line for some in (entries, olds) for line in some[0].text.split("\n")[:6] if len(line) < 100]
+    return bool(_CALLED_EDITION.search(" ".join([*labels, *lines])))
+
+
+def _may_be_editions(new: Edition, old: Edition, evidence: Evidence, plain: bool) -> bool:
+    """A date in each name is as often two seasons, months or elections."""
+    kept_up = is_kept_up(new.source.title) or is_kept_up(PurePosixPath(new.source.name).stem)
+    if new.periods and old.periods and new.periods != old.periods:
+        by_year = new.source.title == old.source.title and YEAR.search(PurePosixPath(old.source.name).stem[4:])
+        yearly = all("-" not in period for period in (*new.periods, *old.periods))
+        return kept_up or evidence == "revision" or bool(yearly and by_year) or (plain and not old.standing)
+    return plain or kept_up or (new.stem == old.stem and (evidence != "date" or in_one_place(old, new)))
+
+
+def _are_copies(new: Edition, old: Edition, evidence: Evidence, text: str, old_text: str) -> bool:
+    """Saved again, or exported to a format that adds page numbers or loses a header."""
+    words, old_words = Counter(title_words(text)), Counter(title_words(old_text))
+    exported = PurePosixPath(new.source.name).suffix != PurePosixPath(old.source.name).suffix
+    return words == old_words or (exported and evidence == "saved" and (words <= old_words or old_words <= words))
+
+
+def _speaks_of_release(edition: Edition, entries: list[Entry]) -> bool:
+    """Its sentences say what that version does, so the version is a product's."""
+    named = re.compile(
+        rf"(?<![\w.])(?:v|version |release ){'?' * ('.' in edition.revision)}{re.escape(edition.revision)}(?!\w|\.\d)",
+        re.I,
+    )
+    texts = (entry.text[s.start : s.end] for entry in entries for s in entry.spans if s.kind == SENTENCE)
+    return any(
+        named.search(text) and len(stems(text)) > 3 and text.endswith(".") and not _OF_ITSELF.search(text)
+        for text in texts
+    )
+
+
+def _are_for_two_things(new: Edition, old: Edition, text: str, old_text: str) -> bool:
+    """Each opens with a name that the other never uses, as the plans of two sites and the leases of two tenants do."""
+
+    def own_names(one: Edition, own: str, other: str) -> set[str]:
+        names = re.findall(r"(?<=[a-z,:] )[A-Z][a-z]{2,}\b", own[:OPENING])
+        in_path = set(title_words(one.source.name.partition("/")[2])).intersection(title_words(own[:OPENING]))
+        found = {name.lower() for name in [*names, *filter(str.isalpha, in_path)]} - {*title_words(other), *MONTHS}
+        return {name for name in found if not re.fullmatch(rf"{DOCUMENT}|\w+day|old|new|final|draft", name)}
+
+    return bool(own_names(new, text, old_text) and own_names(old, old_text, text))
+
+
+def _share(entries: list[Entry], olds: list[Entry], exactly: bool) -> float:
+    """Of the shorter one's standing sentences and rows, those that the other has too. Rows of data must be equal."""
+    shorter, longer = sorted((_sentences(entries, exactly), _sentences(olds, exactly)), key=len)
     holders: dict[str, list[frozenset[str]]] = defaultdict(list)
     for words in longer:
         for word in words:
@@ -84,62 +116,13 @@ def edition_edge(new: Source, old: Source, new_chunks: list[Entry], old_chunks: 
 
     def kept(words: frozenset[str]) -> bool:
         rare = sorted(words, key=lambda word: (len(holders[word]) or len(longer), word))[:2]
-        return any(
-            len(words & other) >= 0.6 * len(words | other) for word in rare for other in holders[word][:LOOK_BACK]
-        )
+        return any(len(words & other) >= 0.6 * len(words | other) for word in rare for other in holders[word][:LOOK_AT])
 
-    share = sum(kept(words) and not tells_of_past(text) for words, text in shorter.items()) / max(len(shorter), 1)
-    if share < (SHARED / 2 if marked and is_standing(new.title) else SHARED):
-        return None
-    about = [str(_order(new)), str(_order(old))]
-    confidence = min(0.75 + share / 2, 0.95)
-    return make_edge(
-        "supersedes",
-        whole(new),
-        whole(old),
-        finder="edition",
-        confidence=confidence,
-        scope="document",
-        owner=new.name,
-        about=about,
-    )
+    return sum(kept(words) and not tells_of_past(text) for words, text in shorter.items()) / max(len(shorter), 1)
 
 
-def _renamed_by_year(new: Source, old: Source) -> bool:
-    """Files `fees-2023` and `fees-2025` with one title. Years in the title are as often two seasons or elections."""
-    return new.title == old.title and bool(_YEAR.search(PurePosixPath(old.name).stem[4:]))
-
-
-def _sentences(entries: list[Entry]) -> dict[frozenset[str], str]:
+def _sentences(entries: list[Entry], exactly: bool) -> dict[frozenset[str], str]:
     texts = (entry.text[span.start : span.end] for entry in entries for span in entry.statements)
-    return {words: text for text in texts if len(words := frozenset(w for w in stems(text) if w.isalpha())) > 1}
-
-
-def _timeless(text: str) -> tuple[str, ...]:
-    for written in reversed(list(dates_in(text))):
-        text = text[: written.start] + text[written.end :]
-    words = title_words(_YEAR.sub(" ", _VERSION.sub(" ", text)))
-    return tuple(word for word in words if word not in _EDITION_WORDS)
-
-
-def _order(source: Source) -> tuple[str, tuple[int, ...]]:
-    labels = f"{source.title} {source.name.partition('/')[2] or source.name}"
-    year = _YEAR.search(labels)
-    version = _VERSION.search(f"v{source.fields.get('version') or source.fields.get('revision')} {labels}")
-    numbers = tuple(map(int, next(filter(None, version.groups())).split("."))) if version else ()
-    return source.date or (year[0][:4] if year else ""), numbers
-
-
-def _before(old: Source, new: Source) -> bool:
-    (old_date, old_version), (new_date, new_version) = _order(old), _order(new)
-    if old_version and new_version and old_version != new_version:
-        return old_version < new_version
-    return bool(old_date and new_date) and old_date[: len(new_date)] < new_date[: len(old_date)]
-
-
-def _kin(old: Source, new: Source) -> bool:
-    """The same title in two projects' folders is two documents. An archive or a folder a year is one project."""
-    shorter, longer = sorted((_timeless(str(PurePosixPath(source.name).parent)) for source in (old, new)), key=len)
-    same_name = _timeless(bare_title(PurePosixPath(old.name).stem)) == _timeless(PurePosixPath(new.name).stem)
-    dated_names = PurePosixPath(old.name).stem != PurePosixPath(new.name).stem and same_name
-    return longer[: len(shorter)] == shorter or dated_names
+    found = {words: text for text in texts if len(words := frozenset(w for w in stems(text) if w.isalpha())) > 1}
+    rows = (entry.text for entry in entries if entry.table is not None)
+    return found | {frozenset([row] if exactly else filter(str.isalpha, stems(row))): "" for row in rows}

@@ -1,13 +1,15 @@
 """The ways to find a source's edges without a model. A new way is one function and one line in the table."""
 
+import functools
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 from ingest.relate.declared.declarations import Chunks, Resolved, declared_edges
-from ingest.relate.declared.editions import edition_edge
+from ingest.relate.declared.editions import COMPARED, edition_edge
+from ingest.relate.declared.lineage import Edition, Evidence, edition_of
 from ingest.relate.declared.mentions import Titles
 from ingest.relate.edges import End, make_edge
-from ingest.store.rows import Edge, Source
+from ingest.store.rows import Edge, Entry, Source
 from ingest.store.snapshot import Snapshot
 
 
@@ -18,7 +20,7 @@ class Subject:
     snapshot: Snapshot
     source: Source
     references: list[Resolved]
-    earlier_editions: list[Source]
+    earlier_editions: list[tuple[Edition, Evidence]]
     titles: Titles
     chunks_of: Chunks
 
@@ -29,8 +31,16 @@ def _references(subject: Subject) -> Iterator[Edge]:
 
 
 def _editions(subject: Subject) -> Iterator[Edge]:
-    for old in subject.earlier_editions:
-        if edge := edition_edge(subject.source, old, subject.chunks_of(subject.source), subject.chunks_of(old)):
+    @functools.cache
+    def entries(name: str) -> list[Entry]:
+        source = subject.snapshot.sources[name]
+        if not source.records:
+            return subject.chunks_of(source)[:COMPARED]
+        return subject.snapshot.entries({"source": [name], "index": range(COMPARED)})
+
+    for old, evidence in subject.earlier_editions:
+        new = edition_of(subject.source)
+        if edge := edition_edge(new, old, evidence, entries(new.source.name), entries(old.source.name)):
             yield edge
 
 

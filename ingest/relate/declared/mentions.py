@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from ingest.relate.declared.directory import LONGEST_TITLE, bare_title
 from ingest.relate.declared.index import Index, Name
 from ingest.relate.edges import End, make_edge, whole
-from ingest.relate.genres import DOCUMENT, ROLES
 from ingest.store.rows import Edge, Entry, Source
+from ingest.text.genres import DOCUMENT, ROLES
 from ingest.text.keywords import STOP_WORDS, fold, stems, title_words
 from ingest.text.markup import plain
 

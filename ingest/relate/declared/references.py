@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from ingest.read.metadata import field_name
-from ingest.relate.genres import DOCUMENT
+from ingest.read.header import field_name
 from ingest.store.rows import Entry, Source
+from ingest.text.genres import DOCUMENT
 from ingest.text.markup import LINK, WIKILINK, plain
 
 Relation = Literal["supersedes", "superseded_by", "points_to", "names"]

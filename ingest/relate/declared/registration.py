@@ -4,8 +4,8 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from ingest.relate.declared.directory import directory_names
-from ingest.relate.declared.editions import lineage_of
 from ingest.relate.declared.index import Index, Name, askers, hashed
+from ingest.relate.declared.lineage import edition_of, lineages_of
 from ingest.relate.declared.mentions import MOST_NAMESAKES, mention_names, name_of
 from ingest.runtime.ids import prefix_of
 from ingest.stages.rule_failures import RuleFailures
@@ -22,7 +22,7 @@ MOST_MENTIONS = 1000
 def names_of(source: Source, failures: RuleFailures) -> list[int]:
     names: set[Name] = {("id", prefix_of(source.first_id))}
     with failures.guarding(source.name):
-        names.update(filter(None, [*directory_names(source), *mention_names(source), lineage_of(source)]))
+        names.update(filter(None, [*directory_names(source), *mention_names(source), *lineages_of(edition_of(source))]))
     return sorted(map(hashed, names))
 
 

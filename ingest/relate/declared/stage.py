@@ -12,9 +12,9 @@ from dataclasses import asdict, dataclass, field
 
 from ingest.relate.declared.declarations import resolve
 from ingest.relate.declared.directory import Directory
-from ingest.relate.declared.editions import lineage_of, predecessors
 from ingest.relate.declared.finders import FINDERS, Subject
 from ingest.relate.declared.index import Index, hashed
+from ingest.relate.declared.lineage import MOST_MEMBERS, Edition, Evidence, edition_of, lineages_of, predecessors
 from ingest.relate.declared.mentions import Titles
 from ingest.relate.declared.references import Reference, references_in
 from ingest.relate.declared.registration import Registration, names_of, registration
@@ -84,7 +84,7 @@ class _Resolver:
     def __init__(self, snapshot: Snapshot, sources: list[Source]) -> None:
         self._snapshot, self._sources, self._index = snapshot, sources, Index(snapshot)
         self._directory, self._titles = Directory(self._index), Titles(self._index)
-        self._lineages = functools.cache(lambda name: predecessors(self._index.peek(*name)))
+        self._edition = functools.cache(lambda name: edition_of(snapshot.sources[name]))
         self._other_chunks = functools.lru_cache(16)(lambda name: snapshot.entries({"source": [name]}, ["chunks"]))
         self._own_chunks: dict[str, list[Entry]] = defaultdict(list)
         for entry in snapshot.entries({"source": [source.name for source in sources]}, ["chunks"]):
@@ -128,14 +128,15 @@ class _Resolver:
     def _chunks(self, source: Source) -> list[Entry]:
         return self._own_chunks.get(source.name) or self._other_chunks(source.name)
 
-    def _earlier(self, source: Source) -> list[Source]:
-        if not (lineage := lineage_of(source)):
-            return []
-        self._index.asked.add(hashed(lineage))
-        return self._lineages(lineage).get(source.name, [])
+    def _earlier(self, source: Source) -> list[tuple[Edition, Evidence]]:
+        own, index = self._edition(source.name), self._index
+        names = [name for name in lineages_of(own) if index.count(*name) <= MOST_MEMBERS]
+        members = {member.name for name in names for member in index.find(*name)} - {source.name}
+        return predecessors(own, list(map(self._edition, sorted(members))))
 
     def _signature(self, subject: Subject) -> str:
         named = [source for one in subject.references for source in (one.actor, one.target.source)]
         links = (subject.source.note or {}).get("links", [])
         linked = [target for link in links for target in self._index.find("id", prefix_of(link["to"]))]
-        return digest(*(one.revision for one in (subject.source, *named, *subject.earlier_editions, *linked)))
+        earlier = [old.source for old, _ in subject.earlier_editions]
+        return digest(*(one.revision for one in (subject.source, *named, *earlier, *linked)))

@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ingest.models.vectors import Floats, unit
-from ingest.relate.genres import is_report
 from ingest.relate.inferred.claims import Claim, claim_of
 from ingest.relate.inferred.elaborations import NAMED_COSINE, detail_edges, topics_of
 from ingest.relate.inferred.pairs import LEAST_COSINE, Pair, notice_in, pair_of
@@ -15,6 +14,7 @@ from ingest.relate.inferred.surroundings import Surroundings, surroundings_of
 from ingest.stages.rule_failures import RuleFailures
 from ingest.store.rows import Edge, Entry
 from ingest.store.snapshot import Snapshot
+from ingest.text.genres import is_report
 from ingest.text.keywords import stems
 
 NEIGHBOURS = 32  # chunks. This cap and the next keep the cost linear, however alike the files are

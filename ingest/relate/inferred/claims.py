@@ -4,10 +4,10 @@ import re
 from dataclasses import dataclass
 
 from ingest.relate.edges import End
-from ingest.relate.genres import DOCUMENT
 from ingest.relate.inferred.quantities import Quantity, quantities
 from ingest.store.rows import TABLE_ROW, Entry, Source, Span
 from ingest.text.dates import MONTH_NAMES
+from ingest.text.genres import DOCUMENT
 from ingest.text.keywords import STOP_WORDS, is_identifier, stems, title_words, tokens
 from ingest.text.markup import plain
 from ingest.text.tense import tells_of_past

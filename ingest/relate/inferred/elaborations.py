@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from ingest.chunk.terms import defined_terms
 from ingest.models.vectors import Floats
 from ingest.relate.edges import End, make_edge
-from ingest.relate.genres import ROLES
 from ingest.relate.inferred.claims import Claim
 from ingest.store.rows import Edge, Entry
+from ingest.text.genres import ROLES
 from ingest.text.keywords import stems
 
 LEAST_SENTENCES = 3

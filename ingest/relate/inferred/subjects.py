@@ -4,9 +4,9 @@ import functools
 import re
 from collections.abc import Set
 
-from ingest.relate.genres import DOCUMENT, ROLES, is_occasion, is_particular
 from ingest.relate.inferred.claims import Claim
 from ingest.relate.inferred.quantities import Quantity
+from ingest.text.genres import DOCUMENT, ROLES, is_occasion, is_particular
 from ingest.text.keywords import keywords, stems
 
 REACH = 3  # words on each side of a value

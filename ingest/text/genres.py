@@ -28,7 +28,12 @@ ROLES = stems(
     usage changes change history steps actions general other new problem solution results copyright definition"""
 )
 
+_OPENING_ROLES = stems("abstract introduction overview summary background context scope purpose status contents")
+
 _STANDING, _REPORT = (re.compile(rf"\b(?:{words})\b", re.I) for words in (STANDING, REPORT))
+_KEPT_UP = re.compile(
+    rf"\b(?:{STANDING}|pricelist|rates|charges|limits|conditions|requirements|plan|assessment|directory|hours)\b", re.I
+)
 _PARTICULAR = re.compile(
     r"\b(?:manual|instructions|user guide|specification|spec|procedures?|contract|agreement|lease"
     r"|(?-i:[A-Z]+-?\d\d+))\b",
@@ -52,3 +57,14 @@ def is_particular(title: str) -> bool:
 def is_occasion(title: str) -> bool:
     """It speaks for one day. Minutes do, even those of a policy committee."""
     return is_report(title) or "minutes" in title.lower() or any(dates_in(title))
+
+
+def is_role(heading: str) -> bool:
+    """As "1. Purpose and scope" is."""
+    words = {word for word in stems(heading) if not word.isdigit()}
+    return bool(words) and words <= _OPENING_ROLES
+
+
+def is_kept_up(title: str) -> bool:
+    """It is of a kind that is issued again and again, each time in place of the last."""
+    return bool(_KEPT_UP.search(title.replace("_", " ")))
