@@ -23,6 +23,8 @@ RUN python3 -c "import tomllib; print(*tomllib.load(open('pyproject.toml', 'rb')
  && /opt/wire/bin/pip install --no-deps .
 
 FROM ${BASE}
+# git dates the passages of a mounted repository.
+RUN apt-get update && apt-get install --yes --no-install-recommends git && rm -rf /var/lib/apt/lists/*
 RUN useradd --uid 10001 --create-home wire && install --directory --owner wire /data /docs
 COPY --from=models /opt/wire /opt/wire
 COPY --from=models /opt/models /opt/models

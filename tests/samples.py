@@ -2,7 +2,9 @@
 
 import io
 import json
+import re
 import zipfile
+from datetime import datetime
 from email.message import EmailMessage
 
 import docx
@@ -156,3 +158,40 @@ SAMPLES = {
         {"sectionHeader": "Nap", "lines": "3-5"},
     ),
 }
+
+
+def word_file(paragraphs, title=None, day=None, header=None, footer=None):
+    """A paragraph that opens with `# ` is a heading."""
+    word = docx.Document()
+    if title:
+        word.add_heading(title, 0)
+    for text in paragraphs:
+        word.add_paragraph(text.removeprefix("# "), "Heading 1" if text.startswith("# ") else None)
+    for margin, text in ((word.sections[0].header, header), (word.sections[0].footer, footer)):
+        if text:
+            margin.paragraphs[0].text = text
+    if day:
+        word.core_properties.modified = datetime.fromisoformat(day)
+    return saved(word)
+
+
+def pdf_file(lines, day="2000-01-01", watermark=None):
+    page = Canvas(data := io.BytesIO(), invariant=True)
+    page.setDateFormatter(lambda *_: f"D:{day.replace('-', '')}120000Z")
+    for number, line in enumerate(lines):
+        page.setFont("Helvetica", 11 if number else 18)
+        page.drawString(70, 760 - 26 * number, line)
+    if watermark:
+        page.rotate(45)
+        page.setFont("Helvetica", 60)
+        page.drawString(300, 50, watermark)
+    page.save()
+    return data.getvalue()
+
+
+def rezipped(data, part, pattern, new):
+    """An Office file with a replacement made in one of its parts."""
+    with zipfile.ZipFile(io.BytesIO(data)) as old, zipfile.ZipFile(changed := io.BytesIO(), "w") as archive:
+        for name in old.namelist():
+            archive.writestr(name, re.sub(pattern, new, old.read(name)) if name == part else old.read(name))
+    return changed.getvalue()

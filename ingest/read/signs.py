@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 from ingest.read.header import RELATION_FIELDS, field_name
 from ingest.text.case import lowered
 from ingest.text.document import Block, Document
-from ingest.text.genres import DOCUMENT, is_occasion
+from ingest.text.genres import DOCUMENT, MAY_BE_A_THING, is_occasion
 from ingest.text.markup import LINK, plain, shorten
 
 RETIRED = r"super[sc]e{1,2}ded|deprecated|obsoleted?|outdated|withdrawn|retired|archived|rescinded|revoked"
@@ -40,7 +40,7 @@ _DENIED = re.compile(
 )
 _OF_ITSELF = re.compile(
     rf"(?:^|[.!:] )(?:please note(?: that)?:? )?(?:this|the following|these) (?:[\w-]+ )??(?:{DOCUMENT}s?|copy|content"
-    rf"|(?-i:[A-Z]{{2,5}})) (?:(?:is|are|was|ha(?:s|ve)(?: now| since)? been)(?: now| currently| still)? )?"
+    rf"|(?-i:[A-Z]{{2,5}})|(?=is an? \w+ (?:copy|version|page|document))) ?(?:(?:is|are|was|ha(?:s|ve)(?: now| since)? been)(?: now| currently| still)? )?"
     rf"(?:an? (?:early |working )?|in )?(?P<word>{RETIRED}|{_ENDED}|replaced(?= by)|draft(?=[,.;]| and| for| only|$)"
     rf"|(?:old|previous)(?= version| edition))\b"
     r"(?![\w ]{0,30}\b(?:in parts?|in places|if|when|unless|after|once|every|each|annually|automatically)\b)",
@@ -120,7 +120,10 @@ def _in_fields(fields: dict[str, Any]) -> Iterator[Sign]:
 def _in_sentences(opening: list[Block]) -> Iterator[Sign]:
     for block in opening:
         for text in (_unlabelled(block.text[:600]), *map(_unlabelled, block.text[:600].split("\n")[1:3])):
-            if (found := _OF_ITSELF.search(text)) and (found.start() or text[0].isupper() or "\n" not in block.text):
+            if not (found := _OF_ITSELF.search(text)):
+                continue
+            # After another sentence, "this procedure" is the one just described.
+            if not MAY_BE_A_THING.search(found[0]) if found.start() else text[0].isupper() or "\n" not in block.text:
                 yield _sign(found["word"], "it says", re.split(r"(?<=[.!]) ", text[found.start() :].lstrip(".!: "))[0])
 
 

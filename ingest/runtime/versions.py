@@ -10,7 +10,7 @@ CHUNKER = 3  # also titles, dates, signs, terms and keywords
 HISTORY = 1  # a source's row in `changes` holds it
 
 # The manifest holds these. Raising one does that stage again for every source.
-STAGES = {"vectors": 1, "sentences": 1, "declared": 2, "inferred": 2, "rivals": 1}
+STAGES = {"vectors": 1, "sentences": 1, "declared": 2, "inferred": 3, "rivals": 1}
 
 
 def text_version(reader: str) -> str:

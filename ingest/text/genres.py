@@ -20,6 +20,10 @@ OTHER = (
     "|edition|version|revision|file|amendment|addendum|resolution|directive|ruling|guidance|advice|email|message"
 )
 DOCUMENT = f"(?:{STANDING}|{REPORT}|{OTHER})"
+# These name a kind of document, but also what one describes.
+MAY_BE_A_THING = re.compile(
+    r"\b(?:procedure|protocol|code|schedule|log|file|message|sync|update|version|rule)s?\b", re.I
+)
 
 # Headings that give a section's role in its document, and not its subject.
 ROLES = stems(

@@ -11,7 +11,7 @@ from wire_server.search.ranking import Candidate
 
 PREFERENCE = 0.3  # of its own score
 # What is not current waits for this many current matches, and then for those that come close to it. If it waited for
-# all, a large folder would hide it. It never waits for a match that is beside the point.
+# all, a large folder would hide it. It never waits for a weak match that has none of the query's words.
 AHEAD, CLOSE, BESIDE_THE_POINT = 3, 0.8, 0.3
 ORDERED = 5  # matches among which the sides of a dispute change places
 _ASKED_FOR = {
@@ -39,7 +39,7 @@ def stale_last(ranked: Iterable[Candidate], snapshot: Snapshot, graph: Graph, qu
         return stale
 
     for candidate in ranked:
-        while waiting and candidate.score < waiting[0].score * (BESIDE_THE_POINT if current < AHEAD else CLOSE):
+        while waiting and not _goes_ahead(candidate, waiting[0], current):
             yield lowered(waiting.pop(0))
         if not _is_unwanted(snapshot, candidate.source, query):
             current, floor = current + 1, candidate.score
@@ -50,6 +50,12 @@ def stale_last(ranked: Iterable[Candidate], snapshot: Snapshot, graph: Graph, qu
         else:
             waiting.append(candidate)
     yield from map(lowered, waiting)
+
+
+def _goes_ahead(candidate: Candidate, stale: Candidate, placed: int) -> bool:
+    if placed >= AHEAD or ("identifier" in stale.parts and "identifier" not in candidate.parts):
+        return candidate.score >= CLOSE * stale.score
+    return candidate.score >= BESIDE_THE_POINT * stale.score or "keyword" in candidate.parts
 
 
 def _is_unwanted(snapshot: Snapshot, source: str, query: str) -> bool:

@@ -15,7 +15,10 @@ from ingest.text.markup import plain
 
 Chunks = Callable[[Source], list[Entry]]
 
-_PART = r"(?:sections?|clauses?|chapters?|parts?|articles?|paragraphs?|(?:regulation|rule|item)s?(?= \d)|appendix|§)"
+_PART = (
+    r"(?:sections?|clauses?|chapters?|parts?|portions?|articles?|paragraphs?|(?:regulation|rule|item)s?(?= \d)"
+    r"|appendix|§)"
+)
 _NUMBERED_PART = re.compile(
     rf"{_PART} ?((?:\d+(?:\.\d+)*|(?-i:[A-Z]\b))(?:(?:,? and |, | to | ?[-–] ?)\d+(?:\.\d+)*)*)(?: \(([^)]+)\))?", re.I
 )
@@ -40,13 +43,45 @@ class Resolved(NamedTuple):
 
 
 def resolve(references: Sequence[Reference], origin: Source, directory: Directory) -> Iterator[Resolved]:
+    """Where a header names a whole document and the text a part of it, the text knows better."""
+    found = list(_resolved(references, origin, directory))
+    replacing = [one for one in found if one.reference.relation == "supersedes"]
+    narrowed = {(one.actor.name, one.target.source.name) for one in replacing if _names_a_part(one.target)}
+    declared = {(one.actor.name, one.target.source.name) for one in replacing if not one.reference.narrows}
+    for one in found:
+        ends, is_part = (one.actor.name, one.target.source.name), _names_a_part(one.target)
+        if one.reference.narrows and not (is_part and ends in declared):
+            continue
+        if not (
+            one.reference.relation == "supersedes" and ends in narrowed and not is_part and _is_field(one.reference)
+        ):
+            yield one
+
+
+def _names_a_part(target: Target) -> bool:
+    following = f"{_following(target)} of"
+    return any(pattern.search(target.before) or pattern.match(following) for pattern in (_NUMBERED_PART, _NAMED_PART))
+
+
+def _is_field(reference: Reference) -> bool:
+    """Or a status line. Either has no room for more than a name."""
+    return not re.search(r"\b(?:this|it)\b", reference.quote, re.I)
+
+
+def _following(target: Target) -> str:
+    return re.sub(r"^(?:['’]s)?[,\"” (]*", "", target.after)
+
+
+def _resolved(references: Sequence[Reference], origin: Source, directory: Directory) -> Iterator[Resolved]:
     for reference in references:
         actors = (
             [target.source for target in directory.find(reference.subject, origin)] if reference.subject else [origin]
         )
         for actor in actors[:1]:
             targets = directory.find(reference.target, actor, older=reference.relation == "supersedes")
-            if reference.relation == "points_to":  # "see" must be followed by the name, not by a clause that has one
+            if (
+                reference.relation == "points_to" or reference.loose
+            ):  # "see" must be followed by the name, not by a clause that has one
                 targets = [target for target in targets[:1] if not _aspect(target.before)]
             yield from (Resolved(reference, actor, target) for target in targets)
 
@@ -106,7 +141,7 @@ def _retired_by_itself(resolved: Resolved, origin: Source, chunks: Chunks) -> It
 def _retired_by_successor(resolved: Resolved, origin: Source, chunks: Chunks) -> Iterator[Edge]:
     reference, new, (old, before, after, anchor) = resolved
     declaration = whole(new, reference.quote if new == origin else "")
-    following = re.sub(r"^(?:['’]s)?[,\"” (]*", "", after)
+    following = _following(resolved.target)
     numbered = _NUMBERED_PART.search(before) or _NUMBERED_PART.match(following)
     named = _NAMED_PART.search(before) or _NAMED_PART.match(f"{following} of")
     limited = _LIMITED.match(after)
@@ -116,7 +151,7 @@ def _retired_by_successor(resolved: Resolved, origin: Source, chunks: Chunks) ->
         return
     numbers = _numbers(numbered[1]) if numbered else []
     names = [anchor, (numbered[2] or "") if numbered else (named[1] or named[2]) if named else ""]
-    if sections := _sections(chunks(old), numbers, names):
+    if sections := _sections(chunks(old), numbers, names) or _sections_on(chunks(old), names[1]):
         for section in sections:
             yield _supersedes(declaration, End(section[0].id, old.name, section[0].headings[-1]), origin, section)
     elif (
@@ -158,6 +193,16 @@ def _sections(entries: list[Entry], numbers: list[str], names: list[str]) -> lis
         if heading := next(filter(fits, entry.headings), None):
             found.setdefault(heading, []).append(entry)
     return list(found.values())
+
+
+def _sections_on(entries: list[Entry], topics: str) -> list[list[Entry]]:
+    """For "the logging and alerting parts", the sections whose headings have one of those words."""
+    wanted = [words for topic in re.split(r",| and ", topics) if (words := stems(topic) - stems("only"))]
+    titles = {entry.headings[0] for entry in entries[:1] if entry.headings}
+    headings = {
+        h for entry in entries for h in entry.headings if h not in titles and any(w <= stems(h) for w in wanted)
+    }
+    return _sections(entries, [], sorted(headings))
 
 
 def _statement(old: list[Entry], aspect: list[str], declaring: str, declaration: str) -> End | None:

@@ -132,7 +132,13 @@ class Directory:
         beside = [
             s for s in self._named(PurePosixPath(joined).name) if posixpath.dirname(s.name) == posixpath.dirname(joined)
         ]
-        return beside or (self._named(path.lstrip("./")) if path.startswith(("/", "../")) else [])
+        return beside or (self._from_above(PurePosixPath(path.lstrip("./"))) if path.startswith(("/", "../")) else [])
+
+    def _from_above(self, path: PurePosixPath) -> list[Source]:
+        """A path from the repository's top. It may name a page's folder, or a file that has been moved since."""
+        found = self._named(str(path)) if path.name else []
+        found = found or (self._named(f"{path.name}/README.md") if path.name and not path.suffix else [])
+        return found or (self._named(path.name) if path.suffix and len(title_words(path.stem)) > 1 else [])
 
     def _named(self, path: str) -> list[Source]:
         """Sources whose name ends like this, with the same ending if there is one."""

@@ -26,7 +26,13 @@ _COPY = re.compile(
 )
 _STATE = re.compile(
     rf"\b(?:{RETIRED}|archive|previous|drafts?|wip|proposed|proposal|final|approved|revised|updated|amended|current|latest"
-    r"|edition|version|revision|(?:do ?not|don['’]?t) use|use this(?: one)?|z+|backup|bak)s?\b",
+    r"|edition|version|revision|(?:do ?not|don['’]?t) use|use this(?: one)?|z+|(?<=\w )backup|bak)s?\b",
+    re.I,
+)
+# Within a title such words are mostly its subject, as in "Final pay" and "Old Town office".
+_AROUND_TITLE = re.compile(
+    rf"(?:\W*(?:{_STATE.pattern}|(?-i:\b(?:OLD|NEW)\b)|\((?:old|new)\b))+\W*$|^\W*(?:draft|revised|updated)\b"
+    rf"|^\W*(?:{_STATE.pattern})\W*[]:)–—-]",
     re.I,
 )
 _OLD_OR_NEW = re.compile(r"\b(?:old|new)\b", re.I)
@@ -87,12 +93,10 @@ def edition_of(source: Source) -> Edition:
     (stem, in_name), (title, in_title) = map(_without_revision, (name, source.title if source.titled else ""))
     folders = [_spaced(folder) for folder in path.parent.parts[1:]]
     year = YEAR.search(" / ".join([source.title if source.titled else "", name, *folders]))
-    # In a title, "Old" and "New" are mostly part of a name.
-    title_apart = _STATE.sub(" ", re.sub(r"\b(?:OLD|NEW)$|\((?i:old|new)\W*\)", " ", _undated(title)[0]))
     rest = " / ".join(_undated(text)[0] for text in (stem, title, *folders))
     return Edition(
         source=source,
-        title="".join(title_words(title_apart)),
+        title="".join(title_words(_AROUND_TITLE.sub(" ", _undated(title)[0]))),
         stem="".join(title_words(_timeless(bare_title(stem)))),
         folders=tuple(filter(None, ("".join(title_words(_timeless(folder))) for folder in folders))),
         revision=in_name or source.stated_revision or in_title,

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Literal, cast
 
-from ingest.read.header import field_name
+from ingest.read.header import RELATION_FIELDS, field_name
 from ingest.store.rows import Entry, Source
-from ingest.text.genres import DOCUMENT
+from ingest.text.genres import DOCUMENT, MAY_BE_A_THING
 from ingest.text.markup import LINK, WIKILINK, plain
 
 Relation = Literal["supersedes", "superseded_by", "points_to", "names"]
@@ -21,6 +21,8 @@ class Reference:
     target: str  # the words that name the other document
     subject: str = ""  # the words that name the one acting, where that is a third document
     partial: bool = False
+    loose: bool = False  # it counts only if its target is a document itself, and not something that one describes
+    narrows: bool = False  # it only says which part a declaration elsewhere in the document means
 
 
 _SUPERSEDE = r"super[sc]e{1,2}d?"
@@ -41,21 +43,30 @@ _PASSIVE = re.compile(
 _ANY_FORM = re.compile(rf"{_SUPERSEDE}e|replace|obsolet|overrid", re.I)
 _UNREAL = re.compile(
     r"\b(?:not|never|nothing|neither|nor|no(?!\.)|if|when|once|unless|whether|would|could|should|(?-i:may)|might"
-    r"|must|will|can|e\.g"
-    r"|example|write|mark|marked|set)\b|n['’]t\b|[\"“`]$",
+    r"|must|(?-i:will)|can|e\.g|example|write|marked|(?-i:mark|set|(?:Mark|Set)(?= [a-z])))\b|n['’]t\b|[\"“`]$|\bas $",
     re.I,
 )
 _FILLER = (
-    r"(?:\b(?:status|note|warning|important|update|accepted|approved|final|active|and|now|also|hereby|shall"
+    r"(?:\b(?:status|note|nb|warning|caution|important|attention|info|update|accepted|approved|final|active|and|now|also|hereby|shall"
     r"|fully|is|are"
     r"|was|has|have|been|since|it)\b|[\W\d_])*"
 )
+# What may stand before a declaration in a line of a header: "Issue 3, approved by the board on 1 May; supersedes…".
+_STAMP = re.compile(
+    r"\W*(?:(?:approved|adopted|agreed|ratified|signed|issued|reviewed|effective|dated?|owner|author|approver|version"
+    r"|revision|issue|rev)\b(?:(?! (?:is|are|was|were|that|which|to) )[^;|])*?(?:[;,|·]|\s[-–—]| and)\s*)+",
+    re.I,
+)
 _PARTLY = re.compile(r"\b(?:in part|partly|partially)\b", re.I)
+_SAID_OF_PART = re.compile(
+    r"\W*(?:only )?(?P<part>.{3,200}?) (?:is|are) (?:hereby |now )?(?:super[sc]eded|replaced)(?: here)?\W*$", re.I
+)
 _SELF = re.compile(
     rf"(?:^|\W)(?:this|these|the present)(?: (?:[\w-]+ ){{0,3}}?(?:{DOCUMENT}|(?-i:[A-Z]{{2,5}}))\b(?: no\.)?(?:.* and"
     rf"|,.*,)?)?{_FILLER}$",
     re.I,
 )
+_NAMES_ITSELF = re.compile(rf"\b(?:{DOCUMENT}|(?-i:[A-Z]{{2,5}}))\b", re.I)
 _CONDITIONAL = re.compile(r"\b(?:if|once|unless|when|subject to|provided)\b", re.I)
 _LIMITED = re.compile(
     r"\W*(?:for (?!the avoidance)|in (?:the )?(?:case|event) of|where |regarding |with respect|as regards"
@@ -73,10 +84,10 @@ _SEE = re.compile(
 _ROLE = re.compile(r":(?:ref|doc):`[^`]+`|`[^`<]+<[^>]+>`_")
 _NUMBERED = re.compile(r"\b[A-Z]{2,5}[ #-]{1,2}\d{1,5}\b")
 _DEFINITION = re.compile(r"^ {0,3}\[([^\]\n]+)\]: *<?([^\s>]+)", re.M)
-_FIELDS: dict[str, Relation] = {
-    **dict.fromkeys(("supersedes", "supercedes", "superseeds", "replaces", "obsoletes"), "supersedes"),
-    **dict.fromkeys(("superseded_by", "superceded_by", "supersededby", "replaced_by", "obsoleted_by"), "superseded_by"),
-}
+
+
+def _relation(name: str) -> Relation | None:
+    return cast("Relation | None", RELATION_FIELDS.get(field_name(name)))
 
 
 def references_in(source: Source, entries: Sequence[Entry]) -> list[Reference]:
@@ -91,7 +102,7 @@ def _in_fields(source: Source, in_text: list[Reference]) -> Iterator[Reference]:
     for name, value in source.fields.items():
         values = [_unnest(item) for item in value] if isinstance(value, list) else [str(value or "")]
         quote = f"{name}: {', '.join(values)}"
-        if relation := _FIELDS.get(field_name(name)):
+        if relation := _relation(name):
             stated = [reference.target for reference in in_text if reference.relation == relation]
             yield from (Reference(relation, source.first_id, quote, v) for v in values if v and v not in stated)
         elif field_name(name) == "status":
@@ -108,8 +119,8 @@ def _in_text(entry: Entry, definitions: dict[str, str]) -> Iterator[Reference]:
     listing: Reference | None = None  # of "This memo supersedes the following:"
     for span in entry.statements:
         quote = " ".join(entry.text[span.start : span.end].split())
-        text = _with_inline_links(quote, definitions)
-        heading = _FIELDS.get(field_name(entry.headings[-1])) if entry.headings else None
+        text = _with_inline_links(_without_column(entry.text[span.start : span.end]), definitions)
+        heading = _relation(entry.headings[-1]) if entry.headings else None
         declared = (
             [Reference(heading, entry.id, quote, text)] if heading else list(_declarations(text, entry.id, before))
         )
@@ -118,10 +129,21 @@ def _in_text(entry: Entry, definitions: dict[str, str]) -> Iterator[Reference]:
         else:
             listing = next((one for one in declared if one.target.endswith(":")), None)
         yield from declared
+        if not declared and not _UNREAL.search(text) and (said := _SAID_OF_PART.match(text)):
+            yield Reference("supersedes", entry.id, text, said["part"], narrows=True)
         # "Does not supersede ADR 23" is no pointer to ADR 23 either.
         if not declared and not (_ANY_FORM.search(text) and _UNREAL.search(text)) and not _DEFINITION.match(quote):
             yield from _pointers(text, quote, entry.id)
         before = text
+
+
+def _without_column(text: str) -> str:
+    """On one line, and with wiki markup as Markdown's. In a header of two columns, the second is another field."""
+    if re.match(r"[\w-]+(?: [\w-]+)?: ", text):
+        text = re.sub(r"(?m)(?<=[^\s:]) {3,}\S.*$", "", text)
+    text = re.sub(r"(?<!\[)\[([^\[\]|\n]+)\|([^\[\]|\s]+)\](?![\](])", r"[\1](\2)", text)
+    text = re.sub(r"\[(https?://[^\s\[\]]+) ([^\[\]\n]+)\]", r"[\2](\1)", text)
+    return " ".join(re.sub(r"''+|</?(?:pre|b|i|em|strong|code)>|\{(?:note|warning|info)[^{}]*\}", "", text).split())
 
 
 def _with_inline_links(text: str, definitions: dict[str, str]) -> str:
@@ -138,11 +160,13 @@ def _declarations(text: str, entry_id: str, sentence_before: str) -> Iterator[Re
     verbs.sort(key=lambda found: found[1].start())
     for (relation, verb), stop in zip(verbs, [*(v.start() for _, v in verbs[1:]), len(text)], strict=False):
         subject = text[: verbs[0][1].start()]
+        stamp = _STAMP.match(subject)
+        subject = subject[stamp.end() :] if stamp else subject
         target = _CLAUSE_END.split(text[verb.end() : stop])[0]
         target = re.sub(r"^(?:[ *_|]|:(?!\w+:`))+", "", target).rstrip(" .*_|")
         if (
             not target
-            or _UNREAL.search(LINK.sub("", text[: verb.start()])[-120:])
+            or _UNREAL.search(LINK.sub("", text[stamp.end() if stamp else 0 : verb.start()])[-120:])
             or re.match(r"no(?:ne|thing)?\b", target, re.I)
         ):
             continue
@@ -161,16 +185,23 @@ def _declarations(text: str, entry_id: str, sentence_before: str) -> Iterator[Re
         # "It" is the document only if the verb, or the sentence before, says so.
         vague = re.search(r"\b(?:it|this|these) +(?:\w+ +)?$", subject, re.I) and not re.match("super", verb[0], re.I)
         bare = re.fullmatch(_FILLER, subject, re.I) and not re.search(r"\d", re.sub(r"\d{4}-\d\d-\d\d", "", subject))
-        if (
-            bare and not (vague and not re.search(rf"\bthis (?:\w+ )?{DOCUMENT}", sentence_before, re.I))
-        ) or _SELF.search(subject):
-            yield Reference(relation, entry_id, text, target, partial=partial)
+        told = re.search(rf"\bthis (?:\w+ )?{DOCUMENT}", sentence_before, re.I)
+        if (bare and not (vague and not told)) or _SELF.search(subject):
+            pronoun = re.search(r"\b(?:it|this|these)\b", subject, re.I) and not _NAMES_ITSELF.search(subject)
+            if pronoun and relation == "superseded_by" and not told and _is_prose(sentence_before):
+                continue  # it is what the sentence before spoke of
+            loose = relation == "superseded_by" and bool(pronoun or MAY_BE_A_THING.search(subject))
+            yield Reference(relation, entry_id, text, target, partial=partial, loose=loose)
         elif (
             relation == "superseded_by" and _LOCAL.match(subject) and re.search(rf"{_SUPERSEDE}ed|section", text, re.I)
         ):
-            yield Reference(relation, entry_id, text, target, partial=True)
+            yield Reference(relation, entry_id, text, target, partial=True, loose=True)
         elif re.match(rf"\W*(?:the )?(?:\[|{_NUMBERED.pattern}|:\w+:`|(?:[\w-]+ ){{1,6}}{DOCUMENT}\b)", subject, re.I):
             yield Reference(relation, entry_id, text, target, subject=subject, partial=partial)
+
+
+def _is_prose(sentence: str) -> bool:
+    return sentence.endswith(".") and len(sentence.split()) > 3
 
 
 def _pointers(text: str, quote: str, entry_id: str) -> Iterator[Reference]:

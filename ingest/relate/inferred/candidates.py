@@ -10,6 +10,7 @@ from ingest.models.vectors import Floats, unit
 from ingest.relate.inferred.claims import Claim, claim_of
 from ingest.relate.inferred.elaborations import NAMED_COSINE, detail_edges, topics_of
 from ingest.relate.inferred.pairs import LEAST_COSINE, Pair, notice_in, pair_of
+from ingest.relate.inferred.records import pairs_with, rule_of
 from ingest.relate.inferred.surroundings import Surroundings, surroundings_of
 from ingest.stages.rule_failures import RuleFailures
 from ingest.store.rows import Edge, Entry
@@ -72,7 +73,7 @@ def candidates_for(snapshot: Snapshot, ids: Sequence[str], failures: RuleFailure
         ]
         for entry_id, source, reach, found in zip(rows["id"].to_pylist(), sources, reaches, nearest, strict=True)
     }
-    entries = snapshot.entries({"id": {*near, *(other for others in near.values() for other in others)}}, ["chunks"])
+    entries = snapshot.entries({"id": {*near, *(other for others in near.values() for other in others)}})
     vectors = snapshot.sentence_vectors(entries)
     passages = {e.id: _Passage(snapshot, e, vectors[e.id], failures) for e in entries if e.id in vectors}
     found = Candidates()
@@ -85,7 +86,34 @@ def candidates_for(snapshot: Snapshot, ids: Sequence[str], failures: RuleFailure
                     found.edges += [*_details(passage, neighbour), *_details(neighbour, passage)]
     disputed = {claim.end.id for pair in found.pairs if pair.disputes for claim in (pair.a, pair.b)}
     around = surroundings_of(snapshot, [passages[entry_id].entry for entry_id in disputed])
-    return Candidates([pair for pair in found.pairs if not _explained(pair, around, failures)], found.edges)
+    pairs = [pair for pair in found.pairs if not _explained(pair, around, failures)]
+    return Candidates([*pairs, *_row_pairs(snapshot, entries, near, passages, failures)], found.edges)
+
+
+def _row_pairs(
+    snapshot: Snapshot,
+    entries: list[Entry],
+    near: dict[str, list[str]],
+    passages: dict[str, _Passage],
+    failures: RuleFailures,
+) -> Iterator[Pair]:
+    rules = {}
+    for record in (entry for entry in entries if entry.table is not None):
+        with failures.guarding(record.source):
+            if rule := rule_of(snapshot.sources[record.source], record):
+                rules[record.id] = rule
+    both_ways = {
+        pair for one, others in near.items() if rules for other in others for pair in ((one, other), (other, one))
+    }
+    for record_id, passage_id in sorted(both_ways):
+        if (
+            record_id in rules
+            and (passage := passages.get(passage_id))
+            and passage.words.issuperset(rules[record_id].label)
+        ):
+            with failures.guarding(passage.source.name):
+                claims = filter(None, map(passage.claim, range(len(passage.vectors))))
+                yield from pairs_with(rules[record_id], list(claims))
 
 
 def _pairs(passage: _Passage, neighbours: list[_Passage]) -> Iterator[Pair]:

@@ -70,6 +70,7 @@ class Claim:
     words: frozenset[str]  # the stems of those that carry content
     names: frozenset[str]  # those of them that are proper names or identifiers
     values: tuple[Quantity, ...]
+    former: tuple[Quantity, ...]  # those that it says it replaces
     negated: bool
     change: str  # the words that announce one, if any
     deictic: bool  # its subject is named elsewhere
@@ -98,10 +99,10 @@ def statement_text(entry: Entry, span: Span) -> str:
     return "; ".join([cells[0], *(f"{name}: {cell}" for name, cell in zip(names[1:], cells[1:], strict=True) if cell)])
 
 
-def claim_of(source: Source, entry: Entry, span: Span) -> Claim | None:
-    """None for a question, a guess, an exception or a label."""
-    text = statement_text(entry, span)
-    if len(text) > LONGEST or _UNASSERTED.search(text) or _FIELD.fullmatch(text):
+def claim_of(source: Source, entry: Entry, span: Span, rule: str = "") -> Claim | None:
+    """None for a question, a guess, an exception or a label. `rule` is what to read of a record."""
+    text = rule or statement_text(entry, span)
+    if len(text) > LONGEST or _UNASSERTED.search(text) or (_FIELD.fullmatch(text) and not rule):
         return None
     values, change = quantities(text), _CHANGE.search(text)
     places = [*((v.start, v.end) for v in values), *(found.span() for found in _CHANGE.finditer(text))]
@@ -109,6 +110,7 @@ def claim_of(source: Source, entry: Entry, span: Span) -> Claim | None:
     words = stems(rest) - HOLLOW
     if len(words) < (1 if values else FEWEST_WORDS):
         return None
+    former = [value for value in values if change and _FORMER_VALUE.search(text[: value.start])]
     if change:
         values = [value for value in values if _is_new_value(text, value, change)]
     return Claim(
@@ -118,6 +120,7 @@ def claim_of(source: Source, entry: Entry, span: Span) -> Claim | None:
         words=frozenset(words),
         names=frozenset(_names(rest) & words),
         values=tuple(values),
+        former=tuple(former),
         negated=bool(_NEGATION.search(text)),
         change=change[0].lower() if change else "",
         deictic=bool(_POINTS_ELSEWHERE.search(rest)),

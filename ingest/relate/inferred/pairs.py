@@ -6,7 +6,7 @@ finds one between any two different things, so that answer alone makes no more t
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
@@ -21,19 +21,31 @@ from ingest.relate.inferred.subjects import (
     share_a_subject,
     swap_subjects,
 )
+from ingest.text.genres import is_occasion, is_particular
 
-Question = Literal["values differ", "value changed", "accounts differ", "polarity", "values agree", "paraphrase"]
+Question = Literal[
+    "values differ",
+    "value changed",
+    "value replaced",
+    "row differs",
+    "accounts differ",
+    "polarity",
+    "values agree",
+    "paraphrase",
+]
 
 # The least cosine of the two sentences at which each question is worth asking.
 LEAST_COSINE: dict[Question, float] = {
     "values differ": 0.5,
     "value changed": 0.5,
+    "value replaced": 0.5,
     "accounts differ": 0.5,
     "polarity": 0.7,
     "values agree": 0.45,
     "paraphrase": 0.7,
 }
 SURE, LIKELY, DOUBT = 0.9, 0.7, 0.3  # chances that the model gives
+ROW_COSINE = 0.7  # stands in for one in a confidence
 ANCHORS = 2  # shared words beside two values, from which they are taken for values of one thing
 _CLAUSE_END = re.compile(
     r";|, (?:and|but|so|as|which|because) | (?:because|since) |,? (?:instead of|rather than|in place of) "
@@ -90,6 +102,16 @@ def pair_of(a: Claim, b: Claim, cosine: float) -> Pair | None:
     return pair if one_subject else None
 
 
+def pair_with_row(sentence: Claim, row: Claim) -> Pair | None:
+    """The row's label is the sentence's subject, which is why no cosine is needed."""
+    pair = _asked(sentence, row, ROW_COSINE)
+    if not pair or not pair.disputes or not pair.a_values or name_other_things(sentence, row):
+        return None
+    if any(is_particular(claim.title) or is_occasion(claim.title) for claim in (sentence, row)) and not sentence.change:
+        return None
+    return replace(pair, question=pair.question if pair.question == "value replaced" else "row differs", plain=True)
+
+
 def _asked(a: Claim, b: Claim, cosine: float) -> Pair | None:
     left = [v for v in a.values if not any(map(v.equals, b.values))]
     right = [w for w in b.values if not any(map(w.equals, a.values))]
@@ -113,7 +135,15 @@ def _about_rivals(a: Claim, b: Claim, cosine: float, rivals: list[tuple[Quantity
     two_times = any(value.dimension == "date" for value in mine)  # each may have held in its own
     if two_times or not (_one_value(a, mine) and _one_value(b, theirs) and _can_dispute(a, b)):
         return None
+    if notice_in(a, b) and _replaces_value(a, b, theirs[0]):
+        return Pair(a, b, cosine, "value replaced", mine, theirs, _is_plain(a, b))
     return Pair(a, b, cosine, "value changed" if notice_in(a, b) else "values differ", mine, theirs, _is_plain(a, b))
+
+
+def _replaces_value(notice: Claim, rule: Claim, old: Quantity) -> bool:
+    """It names the very value that the rule has, and much of what the rule says of it."""
+    named = any(map(old.equals, notice.former))
+    return named and len(notice.words & rule.words) >= max(ANCHORS, len(rule.words) / 2)
 
 
 def _one_value(claim: Claim, values: Sequence[Quantity]) -> bool:
@@ -146,6 +176,8 @@ def compare(pair: Pair, judge: Judge) -> Finding:
     if pair.question == "polarity":
         against = min(judge(a, b).contradicts, judge(b, a).contradicts)
         return Finding("conflict", _confidence(pair, against)) if against >= LIKELY else NOTHING
+    if pair.question == "value replaced":
+        return Finding("conflict", _confidence(pair, LIKELY))
     if pair.a.frame == pair.b.frame and pair.a.negated == pair.b.negated:
         return Finding("conflict" if pair.disputes else "agreement", _confidence(pair, 1.0))
     return _compare_values(pair, judge)
@@ -173,7 +205,8 @@ def _compare_values(pair: Pair, judge: Judge) -> Finding:
     else:
         # A notice is seldom worded like the rule that it changes, so beside the same words one way is enough.
         loosely = pair.question == "value changed" and anchors >= ANCHORS and same >= SURE and against < DOUBT
-        found = mutual >= SURE or loosely
+        tersely = pair.question == "row differs" and ways[0].entails >= SURE and against < DOUBT  # a row says less
+        found = mutual >= SURE or loosely or tersely
     if found:
         return Finding("conflict", _confidence(pair, same))
     return Finding("doubt") if least_against < SURE and opposed() else NOTHING

@@ -15,6 +15,7 @@ from ingest.relate.edges import make_edge
 from ingest.relate.inferred.candidates import Candidates, candidates_for
 from ingest.relate.inferred.claims import statement_text
 from ingest.relate.inferred.pairs import Finding, Inference, Pair, compare, notice_in
+from ingest.relate.inferred.records import MOST_ROWS
 from ingest.runtime.engine import InterruptedIngestError, batched, weighed
 from ingest.runtime.errors import WireError, described
 from ingest.runtime.ids import digest
@@ -51,7 +52,7 @@ def infer_pending(run: Run, only: Collection[str] | None = None) -> None:
                 done += count
                 run.progress("Embedding sentences", done, total)
     done = 0
-    for some in weighed(sources, lambda source: source.chunks, run.engine.slice // 4):
+    for some in weighed(sources, lambda source: source.chunks + min(source.records, MOST_ROWS), run.engine.slice // 4):
         run.progress("Relating", done, total)
         failures = RuleFailures(STAGE)
         failures.reasons = {s.name: unsplit.reasons[s.name] for s in some if s.name in unsplit.reasons}
@@ -112,6 +113,9 @@ def _relate(run: Run, sources: list[Source], failures: RuleFailures) -> None:
 
     def gather(snapshot: Snapshot) -> tuple[Candidates, dict[str, Finding], dict[str, Source]]:
         ids = sorted(snapshot.column("chunks", "id", {"source": [source.name for source in sources]}))
+        ids += sorted(
+            snapshot.column("records", "id", {"source": [s.name for s in sources if 0 < s.records <= MOST_ROWS]})
+        )
         parts = [candidates_for(snapshot, some, failures) for some in batched(ids, CHUNKS_AT_ONCE)]
         found = Candidates(
             [pair for part in parts for pair in part.pairs], [edge for part in parts for edge in part.edges]

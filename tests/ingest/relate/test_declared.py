@@ -231,3 +231,78 @@ def test_an_edit_resolves_only_the_sources_that_it_bears_on(folder, monkeypatch)
     )
     edges = folder.relate({"7.md": "# Page 7\n\nChanged. See [the next](8.md)."})
     assert (sorted(resolved), len(edges)) == (["docs/6.md", "docs/7.md"], 29)
+
+
+RFC = """Network Working Group                                   Editor, Ed.
+Request for Comments: 16                                  Example Inc.
+Obsoletes: 1, 2, 3, 4, 5,                                    June 2006
+           6, 7
+Category: Standards Track
+
+                    A Better Queue
+
+Abstract
+
+   Jobs wait in a table.
+"""
+
+
+def test_declarations_in_columns_preformatted_blocks_wiki_markup_and_notes(folder):
+    declarations = [
+        ("txt", RFC),
+        ("txt", "Team: Platform            Supersedes: ADR 7\nStatus: Accepted          Date: 1 May 2024\n\nText."),
+        ("md", "Title: New\nReplaces: 5, 6,\n  7\n\nText."),
+        ("md", "# New\n\n```\nADR: 16\nStatus: Final\nReplaces: 7\n```\n\nText."),
+        ("md", "    ADR: 16\n    Status: Final\n    Replaces: 7\n\nText."),
+        ("mediawiki", "<pre>\n  ADR: 16\n  Status: Active\n  Replaces: 7\n</pre>\n\n==Abstract==\n\nText."),
+        ("mediawiki", "'''Supersedes:''' [[0007-redis.md|ADR 7]]\n\nText."),
+        ("mediawiki", "{{Record\n| status = Accepted\n| supersedes = ADR 7\n}}\n\nText."),
+        ("txt", "||Status|Accepted|\n||Supersedes|[The old queue|0007-redis.md]|\n\nText."),
+        ("html", "<h1>New</h1><pre>ADR: 16\nStatus: Final\nReplaces: 7</pre><p>Text.</p>"),
+        ("md", "> [!NOTE]\n> This record supersedes [the old one](0007-redis.md).\n\n# New\n\nText."),
+        ("md", "# New\n\n!!! note\n    Supersedes ADR 7.\n\nText."),
+        ("md", "# New\n\nApproved by Mark in May 2024; supersedes ADR 7."),
+        ("md", "# New\n\nApproved by Will, and supersedes ADR 7."),
+        ("md", "Approver: Mark\nSupersedes: ADR 7\n\nText."),
+        ("md", "---\nreplaces:\n  - /records/queues/0007-redis.md\n---\nText."),
+    ]
+    files = {
+        f"{n}/{name}": text
+        for n, (ending, new) in enumerate(declarations)
+        for name, text in {"0007-redis.md": OLD, f"0016-new.{ending}": new}.items()
+    }
+    assert supersessions(folder, files) == sorted(
+        ("document", f"{n}/0016-new.{ending}", f"{n}/0007-redis.md") for n, (ending, _) in enumerate(declarations)
+    )
+
+
+def test_a_page_stands_that_tells_of_an_old_method_being_superseded(folder):
+    remarks = [
+        "The old method has been superseded by a queue (see ADR 7).",
+        "Jobs once ran from cron. This has been superseded by a queue (see ADR 7).",
+        "Jobs once ran from cron. It has since been superseded by [ADR 7](0007-redis.md).",
+        "That was slow. This approach has been superseded by a queue (see [ADR 7](0007-redis.md)).",
+        "We polled by hand. This procedure has been superseded by a queue (see ADR 7).",
+        "The nightly sync has been superseded by a queue (see ADR 7).",
+        "Mark the old record as superseded by ADR 7.",
+    ]
+    files = {
+        f"jobs-{letter}.md": f"# Jobs\n\nJobs run all day.\n\n{text}"
+        for letter, text in zip("abcdefg", remarks, strict=True)
+    }
+    assert supersessions(folder, {**files, "0007-redis.md": OLD}) == []
+    assert {row["standing"] for row in folder.rows("Document")} == {"current"}
+
+
+@pytest.mark.parametrize(
+    "remark",
+    ["This record replaces the logging parts of ADR 1.", "Only the logging parts of ADR 1 are superseded."],
+)
+def test_the_text_narrows_what_the_front_matter_supersedes(folder, remark):
+    old = "# 1. Observability\n\n## Metrics\n\nCount everything.\n\n## Logging to files\n\nWrite to a file."
+    new = f"---\nsupersedes: ADR 1\n---\n# 2. Central logs\n\n{remark} Send lines to the collector."
+    assert supersessions(folder, {"0001-old.md": old, "0002-new.md": new}) == [
+        ("section", "0002-new.md", "0001-old.md")
+    ]
+    assert [bool(entry.hints.superseded_by) for entry in folder.entries("0001-old.md")] == [False, True]
+    assert folder.entries("0001-old.md")[0].provenance.standing is None

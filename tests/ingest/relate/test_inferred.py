@@ -118,6 +118,25 @@ def test_only_plain_conflicts_and_notices_are_flagged(folder):
     }
 
 
+def test_a_message_that_changes_a_rule_flags_it_on_every_page_and_in_a_sheet(folder):
+    rule = "A purchase order is required for any spending over £500."
+    pages = {
+        "finance.md": f"# Financial procedures\n\n{rule}",
+        "induction.md": f"# Welcome\n\nSign in first. {rule}",
+        "faq.md": "# Staff FAQ\n\nAny spending over £500 needs a purchase order.",
+        "limits.csv": "Transaction,Limit\nPurchase order,Required over £500\nStationery budget,£300",
+    }
+    mail = "Date: 1 Apr 2025\n\nFrom 1 May a purchase order is required for spending over £900 instead of £500."
+    flags = [edge for edge in folder.relate({**pages, "orders.eml": mail}) if edge[0] != "corroborates"]
+    assert flags == [("supersedes", "statement", "orders.eml", name) for name in sorted(pages)]
+
+
+def test_a_row_disputes_a_sentence_only_where_it_states_a_rule(folder):
+    folder.relate({"desk.md": "# Desk guide\n\nSpare keys are kept for 14 days. Petty cash is limited to £40."})
+    sheet = "Item,Rule,Spent\nSpare keys,Keep for two months,\nPetty cash,,£1200"
+    assert folder.relate({"desk.csv": sheet}) == [("contradicts", "statement", "desk.csv", "desk.md")]
+
+
 def test_another_wording_corroborates_and_a_copy_does_not(folder):
     text = "# Pager\n\nAlerts must be acknowledged within 15 minutes."
     assert (

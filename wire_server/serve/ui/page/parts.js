@@ -66,9 +66,12 @@ export function flags(entry) {
   return [
     hints.supersededBy && badge("supersedes", hints.supersededBy.every((newer) => newer.scope === "statement") ? "Partly superseded" : "Superseded"),
     hints.relationshipTypes?.contradicts && badge("contradicts", "Disputed"),
-    entry.provenance.status && !hints.supersededBy && badge("plain", entry.provenance.status),
+    entry.provenance.standing && !hints.supersededBy && badge("supersedes", entry.provenance.standing === "draft" ? "Draft" : "Outdated"),
+    entry.provenance.status && !entry.provenance.standing && !hints.supersededBy && badge("plain", entry.provenance.status),
   ];
 }
+
+export const changed = (day) => day && `changed ${day}`;
 
 export function locator(provenance) {
   const names = ["attachment", "lines", "page", "slide", "sheet", "row", "time", "cell"];

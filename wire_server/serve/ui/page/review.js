@@ -1,4 +1,4 @@
-import { address, badge, edges, h, link, marked, pager, request, unlinked } from "./parts.js";
+import { address, badge, changed, edges, h, link, marked, pager, request, unlinked } from "./parts.js";
 
 const PAGE = 25;
 const TABS = { "": "Conflicts and supersessions", contradicts: "Conflicts", supersedes: "Supersessions", corroborates: "Agreements", elaborates: "Elaborations", unsure: "Unsure findings" };
@@ -32,9 +32,9 @@ function differences(one, other) {
 function card(edge) {
   const quotes = [edge.fromQuote, edge.toQuote].map(unlinked);
   const differing = edge.scope === "statement" && edge.type !== "elaborates" ? differences(...quotes) : [new Set(), new Set()];
-  const ends = [[edge.fromId, edge.fromSource], [edge.toId, edge.toSource]].map(([id, name], side) =>
+  const ends = [[edge.fromId, edge.fromSource, edge.fromChangedAt], [edge.toId, edge.toSource, edge.toChangedAt]].map(([id, name, day], side) =>
     h("figure", {},
-      h("figcaption", {}, SIDES[edge.type] && h("strong", {}, `${SIDES[edge.type][side]}: `), link("source", { id }, name)),
+      h("figcaption", {}, SIDES[edge.type] && h("strong", {}, `${SIDES[edge.type][side]}: `), link("source", { id }, name), day && h("span", { class: "quiet" }, ` · ${changed(day)}`)),
       h("blockquote", {}, marked(quotes[side], (_, number) => differing[side].has(number)))));
   const state = h("span", { class: "state", role: "status" }, edge.basis === "confirmed" && "Confirmed");
   async function give(verdict) {
@@ -60,7 +60,7 @@ function card(edge) {
 /** The findings that flag nothing until a person confirms them, in the form of wire_explore's rows. */
 async function unsure(offset) {
   const all = (await request("/edges/unsure")).data;
-  const flat = ({ from, to, ...edge }) => ({ ...edge, fromId: from.id, fromSource: from.source, fromQuote: from.quote, toId: to.id, toSource: to.source, toQuote: to.quote });
+  const flat = ({ from, to, ...edge }) => ({ ...edge, fromId: from.id, fromSource: from.source, fromQuote: from.quote, fromChangedAt: from.changedAt, toId: to.id, toSource: to.source, toQuote: to.quote, toChangedAt: to.changedAt });
   return { items: all.slice(offset, offset + PAGE).map(flat), total: all.length };
 }
 

@@ -1,4 +1,4 @@
-import { address, badge, count, flags, h, link, locator, marked, request, searchForm, unlinked } from "./parts.js";
+import { address, badge, changed, count, flags, h, link, locator, marked, request, searchForm, unlinked } from "./parts.js";
 
 const LIMIT = 10;
 const HEADINGS = /^(#{1,6} .*\n+|.*\n[=~^*#-]{3,}\n+)+(?=\S)/; // the card's own heading says them
@@ -13,7 +13,7 @@ function card(match, roots) {
     h("p", { class: "notice supersedes" }, one.outdated ? ["Outdated: ", h("q", {}, one.outdated)] : `This ${one.scope} is outdated.`, " ", link("source", { id: one.id }, "Read the replacement")));
   return h("article", { class: "card match" },
     h("div", { class: "bar" }, h("h2", {}, link("source", { id: match.id }, about.sectionHeader ?? about.source)), flags(match), match.excerpt && badge("plain", "Excerpt")),
-    h("p", { class: "quiet" }, [about.source, locator(about), about.documentDate, `score ${match.score}`].filter(Boolean).join(" · "),
+    h("p", { class: "quiet" }, [about.source, locator(about), about.documentDate, changed(about.changedAt), about.standingReason, `score ${match.score}`].filter(Boolean).join(" · "),
       edges > 0 && [" · ", link("graph", { id: match.id }, count(edges, "edge"))]),
     h("p", { class: "passage" }, marked(unlinked(match.content.replace(HEADINGS, "")), (word) => roots.has(root(word)))),
     newer,

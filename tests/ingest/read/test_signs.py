@@ -1,0 +1,107 @@
+import openpyxl
+import pytest
+
+from ingest.read.prepare import Job, prepare
+from tests.samples import pdf_file, rezipped, saved, word_file
+
+RULE = "Claim up to sixty a day for dinner."
+PAGE = f"# Travel policy\n\n{RULE}"
+WATERMARK = b'<w:p><w:r><w:pict><v:shape><v:textpath string="DRAFT"/></v:shape></w:pict></w:r></w:p></w:hdr>'
+
+
+def standing(name, content):
+    sign = prepare(Job(f"docs/{name}", content if isinstance(content, bytes) else content.encode())).metadata.sign
+    return sign[0] if sign else "current"
+
+
+def sheet(header):
+    book = openpyxl.Workbook()
+    book.active.append([RULE])
+    book.active.oddHeader.center.text, book.active.oddHeader.center.size = header, 14
+    return saved(book)
+
+
+NAMES = {
+    "outdated": [
+        *("archive/travel", "Archived/2019/travel", "_old/travel", "zz old/travel", "Old policies/travel"),
+        *("Finance (superseded)/travel", "Previous versions/travel", "travel OLD", "travel_old", "travel.old"),
+        *("OLD travel", "old_travel", "travel (obsolete)", "travel - do not use", "travel_DONT_USE", "travelOld2"),
+    ],
+    "draft": [
+        *("drafts/travel", "_drafts/travel", "WIP/travel", "travel v3 DRAFT", "travel-draft-2", "Draft travel policy"),
+        *("travel policy proposal", "archive/travel (draft)"),
+    ],
+    "current": [
+        *("Old Town office/travel", "Goldsmiths/travel", "proposals/travel", "travel (1)", "travel 2019", "draft"),
+        *("travel for under 5 years old", "travel with old and new cars", "travel archive", "Draftsmen travel"),
+    ],
+}
+
+
+@pytest.mark.parametrize("kind", NAMES)
+def test_signs_in_names(kind):
+    assert [name for name in NAMES[kind] if standing(f"{name}.md", PAGE) != kind] == []
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("Archive/Archive room access.md", "# Archive room access\n\nBook a day ahead."),
+        ("Archive/Opening hours.md", "# Opening hours\n\nThe archive opens on Tuesdays."),
+        ("Old building fire plan.md", "# Fire plan\n\nThis plan covers the Old Building."),
+        ("Old barn inventory.txt", "Twelve chairs, and a ladder."),
+        ("Draft beer policy.md", "# Draft beer policy\n\nClean the draft lines weekly."),
+        ("Deprecated APIs.md", "# Deprecated APIs\n\nCall none of these."),
+        ("Do not use lifts in a fire.md", "# Fire notice\n\nDo not use lifts in a fire."),
+        ("how-to-write-a-draft.md", "# Writing\n\nStart anywhere."),
+        ("reply.eml", "From: a@example.org\nSubject: DRAFT: travel policy\n\nPlease read it."),
+    ],
+)
+def test_a_word_that_is_the_document_s_subject_is_no_sign(name, text):
+    assert standing(name, text) == "current"
+
+
+OPENINGS = {
+    "outdated": [
+        *("> **Warning**\n> This page is deprecated.", "**SUPERSEDED** - see the intranet", "*** DO NOT USE ***"),
+        *("This policy is no longer in force.", ":::note Superseded\n:::", "Withdrawn on 3 May 2021", "OLD VERSION"),
+        *("⚠️ Note: this is an archived copy.", "| Owner | HR |\n|---|---|\n| Status | Obsolete |"),
+    ],
+    "draft": [
+        *("DRAFT - not for circulation", "Version 0.3 (draft)", "This document is a draft.", "Draft for comment"),
+        *("Version: 4\nApproved by: pending", "Status: in review", "Not yet approved"),
+    ],
+    "current": [
+        *("If this page is out of date, tell us.", "This page is archived after a year.", "Deprecated: no"),
+        *("Do not use the lift.", "DO NOT USE bleach - it stains", "Superseded versions are kept by the office."),
+        *("Status: draft | accepted | superseded", "Draft: 2.5 m", "Supersedes: Draft 2", "- Draft\n- Publish"),
+        *("Owner: HR\nSuperseded by: none", "Printed copies may be out of date.", "[Archived](old/) | [Home](/)"),
+        *("Cars are leased and\nreplaced by the fleet team.", "Status: partly superseded", "Status: under review"),
+    ],
+}
+
+
+@pytest.mark.parametrize("kind", OPENINGS)
+def test_signs_that_open_a_document(kind):
+    pages = {text: f"# Travel policy\n\n{text}\n\n{RULE}" for text in OPENINGS[kind]}
+    assert [text for text, page in pages.items() if standing("a.md", page) != kind] == []
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "kind"),
+    [
+        ("a.md", f"---\narchived: true\n---\n{PAGE}", "outdated"),
+        ("a.md", f"---\ndraft: false\nsuperseded_by: []\n---\n{PAGE}", "current"),
+        ("a.md", f"# [DEPRECATED] Travel policy\n\n{RULE}", "outdated"),
+        ("a.md", f"# Draft travel policy\n\n{RULE}", "draft"),
+        ("a.md", "# Changelog\n\n## Deprecated\n\nThe old flag.", "current"),
+        ("a.docx", word_file([RULE], "Travel", footer="Travel | Superseded | Page 1"), "outdated"),
+        ("a.docx", word_file([RULE], "Travel", header="Uncontrolled when printed"), "current"),
+        ("a.docx", rezipped(word_file([RULE], header="HR"), "word/header1.xml", b"</w:hdr>", WATERMARK), "draft"),
+        ("a.pdf", pdf_file(["Travel policy", RULE, RULE], watermark="DRAFT"), "draft"),
+        ("a.xlsx", sheet("OBSOLETE"), "outdated"),
+    ],
+    ids=lambda value: value[:20] if isinstance(value, str) else "",
+)
+def test_signs_in_front_matter_titles_margins_and_watermarks(name, content, kind):
+    assert standing(name, content) == kind

@@ -1,0 +1,100 @@
+from tests.samples import pdf_file, word_file
+from tests.support import inside
+
+SENTENCES = [
+    "Count the drawer before each shift begins.",
+    "Two people carry the takings upstairs.",
+    "Report any shortfall to the duty manager.",
+]
+
+
+def page(title, amount, opening=""):
+    return f"# {title}\n\n{opening}\n\n{' '.join(SENTENCES)} The float is £{amount}."
+
+
+def word(title, amount, saved=None, opening=()):
+    return word_file([*opening, "# Purpose", *SENTENCES, "# Float", f"The float is £{amount}."], title, saved)
+
+
+def table(amount):
+    return f"item,rule\nTill float,£{amount}\nSafe limit,£900\nBanking day,Monday\n"
+
+
+def same_name(title, old, new):
+    return {old: page(title, 100), new: page(title, 150)}
+
+
+# The older comes first.
+EDITIONS = {
+    "versions": same_name("Tills", "Tills v9.md", "Tills v10.md"),
+    "letters": same_name("Counting", "counting rev A.md", "counting_RevB.md"),
+    "unmarked": same_name("Drawers", "Drawers.md", "Drawers rev B.md"),
+    "final": same_name("Takings", "Takings.md", "Takings FINAL.md"),
+    "a name": {"Floats OLD.docx": word("Floats", 100, "2024-01-02"), "Floats.docx": word("Floats", 150, "2024-01-01")},
+    "a folder": same_name("Banking", "archive/banking.md", "finance/banking.md"),
+    "years": {"Fees 2023.md": page("Fees 2023", 100), "Fees 2024.md": page("Fees 2024", 150)},
+    "a year": {"Hire 2023.docx": word("Hire", 100), "Hire.docx": word("Hire", 150, "2025-01-01")},
+    "saved": {"Cash.docx": word("Cash", 100, "2022-01-01"), "Cash (1).docx": word("Cash", 150, "2025-01-01")},
+    "header": {"a.md": page("Safe rules", 100, "Revision: 2\nOwner: HR"), "b.md": page("Safe rules", 150, "Issue 3")},
+    "formats": {"Coins v1.pdf": pdf_file(["Coins", *SENTENCES]), "Coins v2.docx": word("Coins", 150)},
+    "tables": {"limits_v1.csv": table(100), "limits_v2.csv": table(150)},
+}
+NO_EDITIONS = {
+    "copies": {"Keys.docx": word("Keys", 100, "2022-01-01"), "Keys (1).docx": word("Keys", 100, "2025-01-01")},
+    "no order": same_name("Alarms", "Alarms.md", "Alarms (1).md"),
+    "boilerplate": {
+        "Grievances.docx": word("Grievance policy", 100, opening=["Effective 1 May 2022"]),
+        "Discipline.docx": word("Discipline policy", 150, opening=["Effective 1 May 2024"]),
+    },
+    "minutes": {f"Minutes {year}.md": page(f"Minutes, 3 May {year}", year) for year in (2023, 2024)},
+    "months": {f"takings 2024-0{n}-01.csv": table(n) for n in (1, 2)},
+    "releases": {
+        f"v3.{n}.md": page("Accessibility checklist", n, f"Version: 3.{n}\nDate: 202{n}-01-01") for n in (1, 2)
+    },
+    "a product": {f"Acme 2.{n} guide.md": page(f"Acme 2.{n} guide", n, f"Date: 202{n}-01-01") for n in (1, 2)},
+    "its reports": {f"audit-v{n}.md": page(f"Conformance report v{n}", n) for n in (1, 2)},
+    "its pages": {
+        f"pager v{n}.md": page(f"Pager v{n}", n, f"In v{n} the siren sounds {n} times a day.") for n in (1, 2)
+    },
+    "its folders": {f"v{n}/setup.md": page("Setup guide", n, f"Date: 202{n}-01-01") for n in (1, 2)},
+    "two sites": {
+        f"{site}/Fire plan v{n}.md": page("Fire plan", n, f"This covers the shop in {site}.")
+        for n, site in enumerate(("Leeds", "York"), 1)
+    },
+    "two buildings": {
+        f"{age} barn plan.docx": word(f"{age} barn plan", n, f"202{n}-01-01") for n, age in enumerate(("Old", "New"))
+    },
+    "two tenants": {
+        f"{n}.md": page("Tenancy agreement", n, f"Date: 202{n}-01-01\n\nThe tenant is {firm}.")
+        for n, firm in enumerate(("Acme", "Globex"))
+    },
+    "next year": {f"Tariff {year}.md": page("Tariff", year, f"Effective 1 May {year}") for year in (2024, 2124)},
+}
+
+
+def test_editions_are_ordered_and_series_are_not(folder):
+    cases = EDITIONS | NO_EDITIONS
+    edges = folder.relate({f"{case}/{name}": content for case in cases for name, content in cases[case].items()})
+    expected = {(f"{case}/{new}", f"{case}/{old}") for case, (old, new) in EDITIONS.items()}
+    assert {edge[2:] for edge in edges if edge[0] == "supersedes"} == expected
+    rows = folder.container.explore(entityType="Document", filters=[{"field": "standing", "value": "outdated"}]).rows
+    assert {inside(row.id) for row in rows} == {old for _, old in expected}
+    assert folder.entries("boilerplate/Grievances.docx")[1].provenance.section_header == "Grievance policy > Purpose"
+
+
+def test_a_draft_retires_nothing_and_the_chain_closes_over_it(folder):
+    names = ["Policy v1.md", "Policy v2 FINAL.md", "Policy v3 DRAFT.md"]
+    files = {name: page("Cash policy", 100 + n) for n, name in enumerate(names)}
+    assert folder.relate({**files, "Copy of Policy v1.md": files[names[0]]}) == [
+        ("supersedes", "document", names[1], "Copy of Policy v1.md"),
+        ("supersedes", "document", names[1], names[0]),
+    ]
+    assert folder.found("the float is £102") == [names[1], "Copy of Policy v1.md", names[2]]
+    folder.container.mark(names[2], "current")
+    assert ("supersedes", "document", names[2], names[1]) in folder.edges()
+    folder.container.mark(names[1], "draft")
+    assert {edge[2:] for edge in folder.edges()} == {
+        (names[2], names[0]),
+        (names[2], names[1]),
+        (names[2], "Copy of Policy v1.md"),
+    }
