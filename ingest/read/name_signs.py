@@ -19,6 +19,7 @@ _GENERIC = re.compile(
     re.I,
 )
 _AFTERTHOUGHT = re.compile(r"(?:[\W_]|\d|\b(?:v|version|copy|final)(?![a-z]))*", re.I)
+_BY_CHANCE = {"old": 3, "draft": 1, "drafts": 1, "archive": 1}  # uses of a word that do not make it the subject
 OPENING = 300  # characters
 LONGEST_TEXT = 200_000
 
@@ -85,4 +86,4 @@ def _uses(word: re.Match[str], text: str) -> int:
 def _is_subject(word: re.Match[str], text: str) -> bool:
     following = re.match(r"[ _-]([^\W\d_]+)", word.string[word.end() :])
     phrase = following and re.search(rf"\b{re.escape(word[0])}[\s-]+{following[1]}", text, re.I)
-    return bool(phrase) or _uses(word, text) > (1 if word[0].lower() != "old" else 3) + len(text) // 10_000
+    return bool(phrase) or _uses(word, text) > _BY_CHANCE.get(word[0].lower(), 0) + len(text) // 10_000

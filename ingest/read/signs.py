@@ -40,7 +40,8 @@ _DENIED = re.compile(
 )
 _OF_ITSELF = re.compile(
     rf"(?:^|[.!:] )(?:please note(?: that)?:? )?(?:this|the following|these) (?:[\w-]+ )??(?:{DOCUMENT}s?|copy|content"
-    rf"|(?-i:[A-Z]{{2,5}})|(?=is an? \w+ (?:copy|version|page|document))) ?(?:(?:is|are|was|ha(?:s|ve)(?: now| since)? been)(?: now| currently| still)? )?"
+    rf"|(?-i:[A-Z]{{2,5}})|(?=is an? \w+ (?:copy|version|page|document))) ?"
+    r"(?:(?:is|are|was|ha(?:s|ve)(?: now| since)? been)(?: now| currently| still)? )?"
     rf"(?:an? (?:early |working )?|in )?(?P<word>{RETIRED}|{_ENDED}|replaced(?= by)|draft(?=[,.;]| and| for| only|$)"
     rf"|(?:old|previous)(?= version| edition))\b"
     r"(?![\w ]{0,30}\b(?:in parts?|in places|if|when|unless|after|once|every|each|annually|automatically)\b)",

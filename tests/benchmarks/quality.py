@@ -1,6 +1,7 @@
 """Retrieval and graph scores on labelled sets: python -m tests.benchmarks.quality WORK SET… [--steps] [--peer]"""
 
 import argparse
+import json
 from collections import defaultdict
 from contextlib import ExitStack
 from pathlib import Path
@@ -9,6 +10,7 @@ from types import SimpleNamespace
 from unittest.mock import patch
 
 from tests.benchmarks.common import Peer, docs_of, report
+from tests.support import pages
 from wire_server import Container
 from wire_server.evaluation.measures import graph_scores, reply_scores
 from wire_server.evaluation.sets import load_set
@@ -26,6 +28,7 @@ STEPS = {
     "graph hop": {SEARCH + "hop": lambda ranked, *_: ranked},
     "disputes": {SEARCH + "raise_disputes": lambda *_: None},
     "replacements first": {SEARCH + "current_first": lambda ranked, *_: iter(ranked)},
+    "current first": {SEARCH + "stale_last": lambda ranked, *_: ranked},
     "excerpts": {SEARCH + "STRONG_SIZE": 10**6, SEARCH + "WEAK_SIZE": 10**6},
 }
 
@@ -43,12 +46,19 @@ def peer_matches(peer, query):
     return [
         SimpleNamespace(
             content=found["text"],
-            provenance=SimpleNamespace(source=found["filePath"], copies=None),
+            provenance=SimpleNamespace(source=found["filePath"], copies=None, standing=None),
             hints=SimpleNamespace(superseded_by=None),
             data=found.copy,
         )
         for found in peer.search(query, limit=60)
     ]
+
+
+def standing_scores(container, labels):
+    """How many of the files labelled outdated, draft and live are marked as not current."""
+    rows = pages(container.explore, "rows", entityType="Document", mode="list")
+    marked = {row.id.partition("/")[2] for row in rows if row.fields["standing"] != "current"}
+    return {kind: f"{len(marked.intersection(files))} of {len(files)}" for kind, files in labels.items()}
 
 
 def measure(folder, options):
@@ -58,6 +68,8 @@ def measure(folder, options):
     container.ingest(docs)
     if labelled.labels:
         report("graph", set=folder.name, **graph_scores(container.edges(), labelled.labels))
+    if (file := folder / "standing.json").exists():
+        report("standing", set=folder.name, **standing_scores(container, json.loads(file.read_text(encoding="utf-8"))))
     for step, changes in {None: {}, **(STEPS if options.steps else {})}.items() if questions else ():
         with ExitStack() as changed:
             for target, value in changes.items():

@@ -16,7 +16,7 @@ def export(
     container: Location = "default",
     as_json: AsJson = False,
 ) -> None:
-    """Save notes, verdicts, the audit, keys and settings: all that an ingest cannot make again."""
+    """Save notes, verdicts, marks, the audit, keys and settings: all that an ingest cannot make again."""
     text = open_container(container).export()
     lost = json.loads(text).get("lost", [])
     for loss in lost:

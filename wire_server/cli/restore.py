@@ -20,7 +20,7 @@ def restore(
     container: Location = "default",
     as_json: AsJson = False,
 ) -> None:
-    """Add an export's notes, verdicts, audit, keys and settings to the container."""
+    """Add an export's notes, verdicts, marks, audit, keys and settings to the container."""
     added = open_container(container).restore(sys.stdin.buffer.read() if str(file) == "-" else file.read_bytes())
     if as_json:
         print_json(added)

@@ -60,7 +60,9 @@ def reply_scores(question: Question, matches: Sequence[Match], budget: int) -> d
         ahead = read[: min(outdated, default=len(read))]
         scores["current_first"] = float(any(_shown(place, ahead) for place in question.evidence))
         if outdated:
-            scores["stale_flagged"] = float(all(read[at].hints.superseded_by for at in outdated))
+            scores["stale_flagged"] = float(
+                all(read[at].hints.superseded_by or read[at].provenance.standing for at in outdated)
+            )
     return scores
 
 

@@ -44,17 +44,14 @@ PROMPTS = {
         "all of them",
         "Audit my documents for conflicts. List the edges with wire_explore: entityType Relationship, filtered to the "
         "types contradicts and supersedes. Inferred edges can be wrong, so read both quotes of each, with "
-        "wire_navigate "
-        "for context where needed. Report the real ones, most harmful first, with the file that should "
+        "wire_navigate for context where needed. Report the real ones, most harmful first, with the file that should "
         "change.\n\nScope: {}",
         "Audit my documents for conflicts. Call wire_audit, with source or query if the scope below is a folder or a "
         "topic. Compare the round's entries, report what you find with wire_report, and go on until no entries come "
         "back. Tell me at the start about how many rounds there are. If you must stop early, say how many are left: a "
         "new conversation goes on from there. Where a cut or a link's address matters, wire_navigate with mode "
-        "siblings and range 0 gives the whole "
-        "passage. At the end, list the conflicts, most harmful first, with the files that should change.\n\n"
-        + GUIDANCE
-        + "\nScope: {}",
+        "siblings and range 0 gives the whole passage. At the end, list the conflicts, most harmful first, with the "
+        "files that should change.\n\n" + GUIDANCE + "\nScope: {}",
     ),
 }
 
