@@ -21,6 +21,17 @@ def saved(document):
     return buffer.getvalue()
 
 
+def rezipped(data, part, pattern, new):
+    """An Office file with a replacement made in one of its parts."""
+    with (
+        zipfile.ZipFile(io.BytesIO(data)) as old,
+        zipfile.ZipFile(changed := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive,
+    ):
+        for name in old.namelist():
+            archive.writestr(name, re.sub(pattern, new, old.read(name)) if name == part else old.read(name))
+    return changed.getvalue()
+
+
 def pdf(*pages, scanned=(), password=None):
     """Each page is a list of lines. `scanned` pages hold only a picture of theirs."""
     buffer = io.BytesIO()
@@ -61,7 +72,7 @@ def workbook(**sheets):
         sheet.sheet_state = "hidden" if name == "Hidden" else "visible"
         for row in rows:
             sheet.append(row)
-    return saved(book)
+    return rezipped(saved(book), "docProps/core.xml", rb"\d{4}-\d\d-\d\dT[\d:]+", b"2025-03-04T10:00:00")  # not "now"
 
 
 def zipped(files):
@@ -187,11 +198,3 @@ def pdf_file(lines, day="2000-01-01", watermark=None):
         page.drawString(300, 50, watermark)
     page.save()
     return data.getvalue()
-
-
-def rezipped(data, part, pattern, new):
-    """An Office file with a replacement made in one of its parts."""
-    with zipfile.ZipFile(io.BytesIO(data)) as old, zipfile.ZipFile(changed := io.BytesIO(), "w") as archive:
-        for name in old.namelist():
-            archive.writestr(name, re.sub(pattern, new, old.read(name)) if name == part else old.read(name))
-    return changed.getvalue()

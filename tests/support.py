@@ -76,7 +76,12 @@ def contents(container):
         entries = [(e.id, e.source, e.index, e.text, e.place) for e in snapshot.entries({})]
         return entries, sorted(snapshot.column("vectors", "id")), snapshot.manifest.pending()
 
-    return container.store.read(read), [edge.data() for edge in container.edges()]
+    # The day of an edit is known only to an ingest that saw the file before it.
+    edges = [edge.data() for edge in container.edges()]
+    for edge in edges:
+        for end in (edge["from"], edge["to"]):
+            end.pop("changedAt", None)
+    return container.store.read(read), edges
 
 
 def copy_of(container, location):

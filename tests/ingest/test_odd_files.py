@@ -59,7 +59,7 @@ def fail_on_zebras(monkeypatch, rule):
 @pytest.mark.parametrize(
     "rule",
     [
-        "declared.registration.lineage_of",
+        "declared.registration.edition_of",
         "declared.stage.references_in",
         "inferred.stage.statement_text",
         "inferred.candidates.claim_of",

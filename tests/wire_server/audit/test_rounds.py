@@ -38,7 +38,7 @@ def test_the_rounds_put_the_labelled_conflicts_side_by_side_most_of_them_early(a
 
     half = len(audited.rounds) // 2
     assert share(audited.rounds) >= 0.9
-    assert share(audited.rounds[:half]) > share(audited.rounds[half:])
+    assert share(audited.rounds[:half]) > share(audited.rounds[-half:])
 
 
 def test_an_audit_shows_all_that_is_current_and_counts_down_to_its_end(audited):
