@@ -1,12 +1,14 @@
 """The words of queries and replies, treated as an ingest treats a file's."""
 
 from ingest.text.dates import first_date, in_utc
+from ingest.text.genres import DOCUMENT
 from ingest.text.keywords import fold, is_exact, keywords, query_keywords, stems, title_words
 from ingest.text.markup import plain, shorten
 from ingest.text.values import is_code_name
 from ingest.text.wording import readable
 
 __all__ = [
+    "DOCUMENT",
     "first_date",
     "fold",
     "in_utc",

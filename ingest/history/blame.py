@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ingest.history.git import Repository
 from ingest.history.log import Change, Log, Version
-from ingest.history.wording import Excerpt, Wording
+from ingest.history.wording import Excerpt, Style, Wording, style_of
 from ingest.read.formats.encoding import decode
 from ingest.runtime.errors import UnreadableError
 
@@ -24,25 +24,30 @@ class Trail(NamedTuple):
     passed: frozenset[str] = frozenset()  # commits
 
 
-def wording_of(data: bytes | None) -> Wording | None:
+def wording_of(data: bytes | None, style: Style) -> Wording | None:
     """None for what is no text."""
     try:
-        return None if data is None else Wording(decode(data, []))
+        return None if data is None else Wording(decode(data, []), style)
     except UnreadableError:
         return None
 
 
 class Blame:
-    def __init__(self, repository: Repository) -> None:
-        self.log = Log(repository)
-        self.wording = functools.lru_cache(4 * MOST_ORIGINS)(lambda blob: wording_of(repository.read(blob)))
+    def __init__(self, repository: Repository, folder: str) -> None:
+        self.log = Log(repository, folder)
+        self._wording = functools.lru_cache(4 * MOST_ORIGINS)(
+            lambda blob, style: wording_of(repository.read(blob), style)
+        )
+
+    def wording(self, version: Version) -> Wording | None:
+        return self._wording(version.blob, style_of(version.path))
 
     def days(self, trails: list[Trail]) -> dict[tuple[str, Excerpt], str]:
         """By source and excerpt, where the history tells."""
         days: dict[tuple[str, Excerpt], str] = {}
         while trails:
             self.log.load({trail.version.path for trail in trails})
-            waiting, trails = trails, []
+            waiting, trails, made = trails, [], []
             while waiting:
                 trail = waiting.pop()
                 if not self.log.covers(trail.version.path):  # it came from elsewhere; those are asked for together
@@ -50,7 +55,13 @@ class Blame:
                 elif len(trail.passed) < MOST_VERSIONS and (change := self.log.maker(trail.version, trail.passed)):
                     older, new = self._split(trail, change)
                     waiting += older
-                    days |= {(trail.source, excerpt): change.day for excerpt in new}
+                    made += [(trail._replace(excerpts=new), change)] * bool(new)
+            originals = self.log.originals([change for _, change in made if not change.old])
+            for trail, change in made:
+                if original := originals.get(change):
+                    trails.append(trail._replace(version=original, passed=trail.passed | {change.number}))
+                else:
+                    days |= {(trail.source, excerpt): change.day for excerpt in trail.excerpts}
         return days
 
     def day_of_file(self, version: Version) -> str:
@@ -61,6 +72,8 @@ class Blame:
             if not (change := self.log.maker(version, passed)):
                 return ""
             if not (same := [old for old in change.old if old.blob == version.blob]):
+                same = list(self.log.originals([change] * (not change.old)).values())
+            if not same:
                 return change.day
             version = same[0]
             passed.add(change.number)
@@ -70,7 +83,7 @@ class Blame:
         older: list[Trail] = []
         left, passed = trail.excerpts, trail.passed | {change.number}
         for old in change.old:
-            if not (wording := self.wording(old.blob)):
+            if not (wording := self.wording(old)):
                 return older, []
             held = set(filter(wording.holds, left))
             older += [Trail(trail.source, old, list(held), passed)] * bool(held)
@@ -83,9 +96,9 @@ class Blame:
 
     def _taken_from(self, other: Change, excerpts: Iterable[Excerpt], moved: bool) -> list[Excerpt]:
         """A page that is edited to agree with another has changed. One that takes its text over has not."""
-        before = self.wording(other.old[0].blob)
+        before = self.wording(other.old[0])
         held = [excerpt for excerpt in excerpts if before and len(excerpt.words) >= TELLING and before.holds(excerpt)]
-        after = self.wording(other.new.blob) if held and moved and other.new else None
+        after = self.wording(other.new) if held and moved and other.new else None
         return [excerpt for excerpt in held if not (after and after.holds(excerpt))]
 
 

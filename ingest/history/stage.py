@@ -7,12 +7,13 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from datetime import date
+from itertools import pairwise
 from typing import get_args
 
 import numpy as np
 
 from ingest.history.tracked import Committed, Tracked
-from ingest.history.wording import words_of
+from ingest.history.wording import on_one_line, style_of, words_of
 from ingest.runtime.engine import InterruptedIngestError, weighed
 from ingest.runtime.ids import number_of
 from ingest.runtime.versions import HISTORY
@@ -23,7 +24,7 @@ from ingest.store.snapshot import Snapshot
 from ingest.store.upkeep import upkeep
 from ingest.text.dates import is_believable
 
-SENTENCE = np.dtype([("hash", "<i8"), ("day", "S10"), ("by", "u1")])
+SENTENCE = np.dtype([("hash", "<i8"), ("day", "S10"), ("by", "u1"), ("entry", "<u2")])
 WAYS: tuple[Way, ...] = get_args(Way)
 MOST_ENTRIES = 5000  # a larger source has one day for all
 SLICE = 8000  # entries in one commit
@@ -92,18 +93,19 @@ class _Dater:
         new = self._of_new_text(source, before, committed)
         if before and before["digest"] == source.digest and not before["days"]:  # one day for all, perhaps better known
             known = {}
-        sentences: dict[int, Changed] = {}
+        elif before and before["digest"] not in ("", source.digest):
+            known |= dict.fromkeys(_beside_deletions(before, wanted), new)
+        sentences: list[tuple[int, str, int, int]] = []
         days: dict[str, Changed] = {}
-        for entry_id, own in hashes.items():
+        for number, (entry_id, own) in enumerate(hashes.items()):
             if committed and entry_id in committed.entries:
                 day = committed.entries[entry_id]
                 dated = dict.fromkeys(own, Changed(day, "git") if day else _by_properties(source))
             else:
                 dated = {one: known.get(one, new) for one in own}
-            sentences |= dated
+            sentences += [(one, day, WAYS.index(by), number) for one, (day, by) in dated.items()]
             days[entry_id] = max(dated.values(), default=UNKNOWN)
         latest = max(days.values(), default=new)
-        packed = np.array([(one, day, WAYS.index(by)) for one, (day, by) in sentences.items()], SENTENCE)
         return {
             "source": source.name,
             "digest": source.digest,
@@ -111,7 +113,7 @@ class _Dater:
             "day": latest.day,
             "by": latest.by,
             "days": json.dumps({i: one for i, one in days.items() if one.day}) if len(set(days.values())) > 1 else "",
-            "sentences": packed.tobytes(),
+            "sentences": np.array(sentences, SENTENCE).tobytes(),
         }
 
     def _of_new_text(self, source: Source, before: Row | None, committed: Committed | None) -> Changed:
@@ -152,15 +154,20 @@ def _day_of(source: Source) -> str:
 
 def _hashes(entry: Entry) -> list[int]:
     """Each sentence under its heading: a value that another section had all along is still new here."""
-    heading = words_of(" ".join(entry.headings[-1:]))
-    wordings = (
-        words_of(entry.text[span.start : span.end]).replace("\n", " ") for span in entry.parts if span.kind != HEADING
-    )
+    heading, style = words_of(" ".join(entry.headings[-1:])), style_of(entry.source)
+    wordings = (on_one_line(words_of(entry.text[s.start : s.end], style)) for s in entry.parts if s.kind != HEADING)
     return [number_of(heading, words) for words in wordings if words] or [number_of(heading)]
 
 
+def _beside_deletions(before: Row, left: set[int]) -> Iterator[int]:
+    """A passage that has lost a sentence has changed too. The sentence next to the gap carries the day."""
+    for one, other in pairwise(np.frombuffer(before["sentences"], SENTENCE)[["hash", "entry"]].tolist()):
+        if one[1] == other[1] and (one[0] in left) != (other[0] in left):
+            yield one[0] if one[0] in left else other[0]
+
+
 def _sentences(*rows: Row) -> dict[int, Changed]:
-    packed: Iterator[tuple[int, bytes, int]] = (
+    packed: Iterator[tuple[int, bytes, int, int]] = (
         one for row in rows for one in np.frombuffer(row["sentences"], SENTENCE).tolist()
     )
-    return {hashed: Changed(day.decode(), WAYS[by]) if day else UNKNOWN for hashed, day, by in packed}
+    return {hashed: Changed(day.decode(), WAYS[by]) if day else UNKNOWN for hashed, day, by, _ in packed}

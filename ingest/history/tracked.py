@@ -12,7 +12,7 @@ from typing import NamedTuple
 from ingest.history.blame import Blame, Trail, wording_of
 from ingest.history.git import GitError, Repository, opened
 from ingest.history.log import Version
-from ingest.history.wording import Excerpt, Wording
+from ingest.history.wording import Excerpt, Wording, style_of
 from ingest.read.formats import READERS, ending_of
 from ingest.read.formats.encoding import decode
 from ingest.runtime.ids import digest
@@ -33,13 +33,14 @@ class Tracked:
         self._warnings = warnings
         self._repositories: dict[Path, Repository] = {}
         self._versions: dict[str, tuple[Path, Version]] = {}
-        self._blame = functools.cache(lambda top: Blame(self._repositories[top]))
+        self._blames: dict[Path, Blame] = {}
         self._failed: set[Path] = set()
         for top, paths in _by_repository(sources).items():
             with self._guarding(top):
                 if repository := stack.enter_context(opened(top)):
-                    blobs = repository.blobs(posixpath.commonpath(list(paths.values())))
-                    self._repositories[top] = repository
+                    folder = posixpath.commonpath([_followed_folder(*one) for one in paths.items()])
+                    blobs = repository.blobs(folder)
+                    self._repositories[top], self._blames[top] = repository, Blame(repository, folder)
                     self._versions |= {n: (top, Version(p, blobs[p])) for n, p in paths.items() if p in blobs}
 
     def basis(self, name: str) -> str:
@@ -52,7 +53,7 @@ class Tracked:
     def load(self, names: Collection[str]) -> None:
         for top, versions in self._grouped(names).items():
             with self._guarding(top):
-                self._blame(top).log.load([version.path for version in versions.values()])
+                self._blames[top].log.load([version.path for version in versions.values()])
 
     def committed(self, sources: Mapping[str, Source], entries: Mapping[str, Sequence[Entry]]) -> dict[str, Committed]:
         found = {name: Committed({}, "") for name in sources if name in self._versions}
@@ -68,13 +69,13 @@ class Tracked:
         sources: Mapping[str, Source],
         entries: Mapping[str, Sequence[Entry]],
     ) -> dict[str, Committed]:
-        blame, found, trails, excerpts = self._blame(top), {}, [], {}
+        blame, found, trails, excerpts = self._blames[top], {}, [], {}
         for name, version in versions.items():
             data = _bytes_of(sources[name])
             by_line = entries[name] and READERS[ending_of(name)].partition(".")[0] not in BINARY_READERS
             if data is None:
                 found[name] = Committed({})
-            elif by_line and (now := wording_of(data)) and (last := blame.wording(version.blob)):
+            elif by_line and (now := wording_of(data, style_of(name))) and (last := blame.wording(version)):
                 own = _excerpts(entries[name], now, data)
                 excerpts[name] = {entry_id: some for entry_id, some in own if all(map(last.holds, some))}
                 trails.append(Trail(name, version, list({one for some in excerpts[name].values() for one in some})))
@@ -124,6 +125,11 @@ def _by_repository(sources: Iterable[Source]) -> dict[Path, dict[str, str]]:
         if place := place_of(folder or os.sep):
             paths[place[0]][source.name] = place[1] + file
     return paths
+
+
+def _followed_folder(name: str, path: str) -> str:
+    """Its path in the repository: empty if it is the repository, or holds it."""
+    return "/".join(path.split("/")[: -name.count("/")])
 
 
 def _bytes_of(source: Source) -> bytes | None:

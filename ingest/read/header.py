@@ -25,9 +25,7 @@ PREFORMATTED_FIELDS = 3  # with fewer, a code block is an example
 _HEADER_NAMES = {*DATE_FIELDS, *"status title author owner version revision from subject tags category".split()}
 _NAME = r"[A-Za-z][\w-]*(?: [\w-]+){0,2}"
 _FIELD_LINE = re.compile(rf"([ \t>]*)(?:[-*+;] +)?[:*_']{{0,3}}({_NAME})[*_']{{0,3}} ?::?[*_']{{0,3}}[ \t]+(\S.*)")
-_FIELD_ROW = re.compile(
-    r"^[|!]{1,2} *([^|!\n]{1,40}?):? *[|!]{1,2} *((?:\[[^\]\n]*\]|[^|\n])+?)(?: *\|{1,2})? *$", re.M
-)
+_FIELD_ROW = re.compile(r"^[|!]{1,2} *+([^|!\n]{1,40}?):? *+[|!]{1,2} *+((?:\[[^\[\]\n]*+\]|[^|\n])++)\|{0,2} *$", re.M)
 _FIELD_ITEM = re.compile(r"^ *\* - (.{1,40})\n +- (.+)$", re.M)
 _TEMPLATE_FIELD = re.compile(rf"^ *\| *({_NAME}) *= *(\S.*)$", re.M)
 _COLUMN_GAP = re.compile(r"(?<=\S)(?: {3,}|\t+)(?=\S)")

@@ -10,12 +10,13 @@ from typing import Any
 
 from ingest.read.header import CHANGE_FIELDS, DATE_FIELDS, by_name, header_fields, opening_of
 from ingest.read.name_signs import name_sign
-from ingest.read.signs import Sign, is_banner, own_sign, standing_of
+from ingest.read.signs import approvals, is_banner, own_sign
+from ingest.read.status import Sign, standing_of
 from ingest.text.dates import dates_in, first_date, is_believable
 from ingest.text.document import Block, Document
 from ingest.text.genres import is_role
 from ingest.text.markup import plain, shorten
-from ingest.text.revisions import stated_revision
+from ingest.text.revisions import latest_revision, stated_revision
 
 _DATELINE = re.compile(
     r"\b(?:edition|version|issued|updated|reviewed|revised|released|published|prepared|effective|dated?"
@@ -23,10 +24,14 @@ _DATELINE = re.compile(
     re.I,
 )
 _LOOKS_AHEAD = re.compile(
-    r"\b(?:until|till|through|expir\w+|next|due|deadline|review|valid to|ends|before)\b\D*$", re.I
+    r"\b(?:until|till|through|thru|exp|expir\w+|next|due|deadline|review|(?:valid|up) to|ends?|clos(?:es|ing)|before"
+    r"|renew\w*|to be \w+|by(?=\W*$))\b\D*$",
+    re.I,
 )
 # The days that libraries and blank templates leave in a file's properties.
 _TEMPLATE_DAYS = {"2000-01-01", "2006-08-16", "2006-09-16", "2013-01-27", "2013-12-23", "2015-06-05"}
+SHORT_LINE = 120
+JUST_APPROVED = timedelta(days=14)
 LONGEST_NOTICE = timedelta(days=366)  # from saving a document to the date that it states
 
 
@@ -49,12 +54,13 @@ def describe(document: Document, name: str, date_order: str | None) -> Metadata:
     known = by_name(fields)
     title, stem = _title(document, known), PurePosixPath(name).stem
     stated = [str(known[key]) for key in DATE_FIELDS if known.get(key)]
-    candidates = [*stated, *_datelines(opening), title, re.sub(r"\([^()]*conflict[^()]*\)", "", stem, flags=re.I)]
+    names = [title, re.sub(r"\([^()]*conflict[^()]*\)", "", stem, flags=re.I)]
+    candidates = [*stated, *_datelines(opening), *(name for name in names if not _is_expiry(name))]
     dated = document.date or next(filter(None, (first_date(text, date_order) for text in candidates)), "")
     if not dated and any(next(dates_in(text), None) for text in stated):
         document.warnings.append(f"its date, {stated[0]}, could be day or month first: set --date-order dmy or mdy")
     sign = own_sign(document, known, opening, title)
-    lines = [plain(line) for block in opening if block.kind == "text" for line in block.text.split("\n", 6)[:6]]
+    lines, saved = [*_opening_lines(opening), *document.margins[:40]], _saved(document, known, dated, date_order)
     return Metadata(
         title=shorten(" ".join((title or stem).split()), 300),
         titled=bool(title),
@@ -62,9 +68,9 @@ def describe(document: Document, name: str, date_order: str | None) -> Metadata:
         status=sign.word if sign else "",
         tags=[*_listed(known.get("tags")), *document.tags],
         fields=fields,
-        saved=_saved(document, known, dated, date_order),
-        revision=stated_revision(known, [*lines, *document.margins[:40]]),
-        sign=_sign(sign, document, name, title),
+        saved=saved,
+        revision=stated_revision(known, lines) or latest_revision(_tables(document.blocks)),
+        sign=_sign(sign, document, name, title, _is_just_approved(opening, saved)),
     )
 
 
@@ -79,14 +85,30 @@ def _title(document: Document, known: dict[str, Any]) -> str:
     return given or str(document.fields.get("title") or "") or headline or str(known.get("title") or "")
 
 
+def _opening_lines(opening: list[Block]) -> Iterator[str]:
+    """A header that was typed as a paragraph has a sentence for each line."""
+    for line in (plain(line[:600]) for b in opening if b.kind == "text" for line in b.text.split("\n", 6)[:6]):
+        yield from [line] if len(line) < SHORT_LINE else re.split(r"(?<=\w\w\w\w)\. (?=[A-Z])", line)[:3]
+
+
+def _tables(blocks: list[Block]) -> Iterator[str]:
+    return (block.text for block in [*blocks[:10], *blocks[10:][-3:]] if block.kind == "table")
+
+
 def _datelines(opening: list[Block]) -> Iterator[str]:
     """Short lines that date the document, as against sentences that mention a date."""
-    for line in (line for block in opening[:4] if block.kind == "text" for line in block.text.split("\n", 4)[:4]):
-        if len(line) < 120 and (written := next(dates_in(line), None)):
+    lines = [line for block in opening[:4] if block.kind == "text" for line in block.text.split("\n", 4)[:4]]
+    for line in [*lines, *filter(_DATELINE.match, _opening_lines(opening[:2]))]:
+        if len(line) < SHORT_LINE and (written := next(dates_in(line), None)):
             before = line[: written.start]
             alone = len(line) - (written.end - written.start) < 20
             if (alone or _is_stamp(before)) and not _LOOKS_AHEAD.search(before):
                 yield line
+
+
+def _is_expiry(name: str) -> bool:
+    written = next(dates_in(name), None)
+    return bool(written and re.search(r"\b(?:until|till|expir\w+|valid to|ends)\W*$", name[: written.start], re.I))
 
 
 def _is_stamp(before_date: str) -> bool:
@@ -104,12 +126,19 @@ def _saved(document: Document, known: dict[str, Any], dated: str, date_order: st
     return next(filter(is_believable, days), "")
 
 
-def _sign(own: Sign | None, document: Document, name: str, title: str) -> list[Any]:
+def _is_just_approved(opening: list[Block], saved: str) -> bool:
+    """The next draft of a policy still bears the last approval, but is saved long after it."""
+    ages = (date.fromisoformat(saved) - date.fromisoformat(day) for day in approvals(opening) if saved)
+    return any(timedelta() <= age <= JUST_APPROVED for age in ages)
+
+
+def _sign(own: Sign | None, document: Document, name: str, title: str, approved: bool) -> list[Any]:
     if own and (standing := standing_of(own.word)):
         return [standing, own.reason, False]
     rows = (" ".join(map(str, row)) for table in document.tables for row in [table.columns, *table.rows[:200]])
     text = "\n".join(islice(chain((block.text for block in document.blocks), rows), 2000))
-    return list(name_sign(name, title, text) or ())
+    sign = name_sign(name, title, text)
+    return list(sign) if sign and not (approved and sign.standing == "draft") else []
 
 
 def _listed(value: Any) -> list[str]:

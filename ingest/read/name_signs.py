@@ -4,8 +4,9 @@ import re
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from ingest.read.signs import RETIRED
+from ingest.read.status import RETIRED
 from ingest.text.genres import DOCUMENT, STANDING
+from ingest.text.keywords import stems
 
 _WORD = re.compile(
     rf"(?<![a-z])(?:(?P<draft>drafts?|wip|proposed|proposal)|{RETIRED}|archives?|old|expired|replaced|rejected|attic"
@@ -18,7 +19,13 @@ _GENERIC = re.compile(
     rf"(?:{DOCUMENT}s?|stuff|things|items|copies|content|forms|and|or|pre|before|for|to|not|yet|approved|[zx]+|\d+)",
     re.I,
 )
-_AFTERTHOUGHT = re.compile(r"(?:[\W_]|\d|\b(?:v|version|copy|final)(?![a-z]))*", re.I)
+_AFTERTHOUGHT = re.compile(  # with initials, or what it is for
+    r"(?:[\W_]|\d|\b(?:v|version|copy|final|by(?= v?\d)|for (?:comments?|review|discussion|approval|consultation)"
+    r"|(?-i:[A-Z]{2,3})(?: comments| edits)?)(?![a-z]))*+",
+    re.I,
+)
+# "Archived projects", "Old menus", "HR archive"
+_HEAP = re.compile(r"(?:archived|superseded|obsolete|outdated)(?: \w+){1,2}|old \w+s|\w+ archive", re.I)
 _BY_CHANCE = {"old": 3, "draft": 1, "drafts": 1, "archive": 1}  # uses of a word that do not make it the subject
 OPENING = 300  # characters
 LONGEST_TEXT = 200_000
@@ -46,20 +53,23 @@ def _marks_file(word: re.Match[str], title: str, text: str) -> bool:
     before, after = word.string[: word.start()], word.string[word.end() :]
     if _uses(word, title) or not re.search(r"[^\W\d_]", before + after):
         return False
-    if _is_apart(word):
+    of_a_rule = word[0].lower() != "archive" and re.search(rf"(?:\b(?:{STANDING})|v\d+)[ _(-]+$", before, re.I)
+    if _is_apart(word) and (word[0].lower() != "proposal" or of_a_rule):
         return True
-    proposes_a_rule = word["draft"] and re.search(rf"(?:\b(?:{STANDING})|v\d+)[ _-]$", before, re.I)
-    if (_OFTEN_A_SUBJECT.fullmatch(word[0]) and not proposes_a_rule) or _is_subject(word, text):
+    if (_OFTEN_A_SUBJECT.fullmatch(word[0]) and not of_a_rule) or _is_subject(word, text):
         return False
     if _AFTERTHOUGHT.fullmatch(after.replace("_", " ")):
-        return not re.search(r"(?:years?|months?|\ba|\bthe|\band|\bto|not)[ _-]$", before, re.I)
-    # Ahead of other words it may be part of a name, such as a building's. Then the document says it too.
-    return bool(title) and not re.search(r"[^\W\d_]", before)
+        return not re.search(r"(?:years?|yrs?|months?|\ba|\bthe|\band|\bto|not)[ _-]$", before, re.I)
+    # Ahead of other words it may be part of a name, such as a building's, unless the title is those words without it.
+    named, titled = (stems(re.sub(rf"[_-]|\b{DOCUMENT}\b|\bv?\d+", " ", one, flags=re.I)) for one in (after, title))
+    fits = named <= titled if word[0].lower() in ("old", "draft") else named == titled
+    return bool(title) and fits and not re.search(r"[^\W\d_]", before)
 
 
 def _marks_folder(word: re.Match[str], title: str, text: str) -> bool:
     others = re.findall(r"[^\W_]+", _WORD.sub(" ", word.string))
-    if word[0].lower() == "proposal" or not (_is_apart(word) or all(map(_GENERIC.fullmatch, others))):
+    is_heap = all(map(_GENERIC.fullmatch, others)) or _HEAP.fullmatch(re.sub(r"[_-]", " ", word.string))
+    if word[0].lower() == "proposal" or not (_is_apart(word) or is_heap):
         return False
     if _SORTED_LAST.fullmatch(word.string[: word.start()]):
         return True
@@ -80,6 +90,7 @@ def _is_apart(word: re.Match[str]) -> bool:
 def _uses(word: re.Match[str], text: str) -> int:
     """How often, other than of the document itself or of an age."""
     stem = re.escape(re.sub(r"(?<=archiv)e[ds]?|(?<=draft)s", "", word[0].lower()))
+    stem = "(?:wip|work.in.progress)" if stem == "wip" else stem
     return len(re.findall(rf"(?<!this )(?<!years.)(?<!year.)\b{stem}(?:e[ds]?|s|ing|al|ists?)?\b", text, re.I))
 
 

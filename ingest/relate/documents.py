@@ -1,15 +1,18 @@
 """Whether a document is current, by a person's mark or by its own signs. The graph adds what others supersede."""
 
+import re
 from datetime import date
 from typing import Literal, NamedTuple
 
-from ingest.read.signs import standing_of
+from ingest.read.status import UNDECIDED, standing_of
 from ingest.store.journal import MARKS
 from ingest.store.marks import marked
+from ingest.store.rows import Source
 from ingest.store.snapshot import Snapshot
 
 Kind = Literal["current", "outdated", "draft"]
 NEVER_ADOPTED = ("rejected", "withdrawn", "abandoned")
+_YEAR = re.compile(r"(?<!\d)20\d\d(?!\d)")
 
 
 class Standing(NamedTuple):
@@ -54,12 +57,20 @@ def documents_of(snapshot: Snapshot) -> Documents:
     def sort() -> Documents:
         sources = snapshot.sources
         retired = frozenset(name for name, one in own.items() if one.kind != "current")
+        unadopted = {n for n in retired if own[n].kind == "draft" or sources[n].status in NEVER_ADOPTED}
+        unmarked = [source for name, source in sources.items() if name not in own]
         return Documents(
             retired=retired,
-            powerless=frozenset(n for n in retired if own[n].kind == "draft" or sources[n].status in NEVER_ADOPTED),
-            coming=frozenset(name for name, source in sources.items() if source.date > today and name not in own),
+            powerless=frozenset(unadopted.union(source.name for source in unmarked if source.status in UNDECIDED)),
+            coming=frozenset(source.name for source in unmarked if _is_coming(source, today)),
             upheld=frozenset(own.keys() - retired),
         )
 
     version = (*map(snapshot.manifest.state_of, ("sources", MARKS)), len(snapshot.manifest.roots), today)
     return snapshot.kept("documents' standing", version, sort)
+
+
+def _is_coming(source: Source, today: str) -> bool:
+    """By its stated date, or by the year that it is named for."""
+    year = _YEAR.search(f"{source.title} {source.name}")
+    return source.date > today or bool(year and year[0] > today[:4])

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 
 from ingest.relate.documents import Documents
+from ingest.relate.resolutions import FINDER as RESOLVED
 from ingest.store.rows import DOUBT, MUTUAL, TYPES, Edge
 
 MOST_MENTIONS = 12  # inferred `elaborates` edges from one source; past this it is a hub, and its hints are noise
@@ -60,10 +61,13 @@ def _retires(edge: Edge, verdicts: Mapping[str, str], documents: Documents) -> b
     """A draft retires nothing, though a page may retire itself in a draft's favour."""
     if edge.scope == "document" and edge.to_source in documents.upheld:
         return False
-    if edge.owner == edge.to_source or edge.finder == "link" or verdicts.get(edge.key) == "confirmed":
+    if edge.owner == edge.to_source or edge.finder == "link":
         return True
+    confirmed = verdicts.get(edge.key) == "confirmed"
     if not documents.powerless.isdisjoint((edge.from_source, edge.owner)):
-        return False
+        return confirmed and edge.finder != RESOLVED
+    if confirmed:
+        return True
     if edge.finder == "edition":
         return edge.from_source not in documents.coming
     return edge.basis != "inferred" or documents.retired.isdisjoint((edge.from_source, edge.to_source))

@@ -1,11 +1,11 @@
 """A person's word on a file, a folder or a glob. It outranks every sign, and follows a move."""
 
-import fnmatch
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping
 from typing import Literal
 
+from pathspec import GitIgnoreSpec
 from pydantic import BaseModel
 
 from ingest.store.commit import Commit
@@ -34,11 +34,13 @@ def covered(sources: Collection[str], pattern: str) -> list[str]:
     """The most literal reading that matches anything, since real names hold `[` and `*` too."""
     if pattern in sources:
         return [pattern]
-    glob = re.compile(fnmatch.translate(pattern.replace("**/", "*")))
-    inside = [name for name in sources if name.startswith(f"{pattern}/")]
-    return inside or [
-        name for name in sources if _is_glob(pattern) and (glob.match(name) or glob.match(name.partition("/")[2]))
-    ]
+    if (inside := [name for name in sources if name.startswith(f"{pattern}/")]) or not _is_glob(pattern):
+        return inside
+    try:
+        glob = GitIgnoreSpec.from_lines([re.sub(r"^[!#]", r"\\\g<0>", pattern)])
+    except (ValueError, re.error):
+        return []
+    return [name for name in sources if glob.match_file(name) or glob.match_file(name.partition("/")[2])]
 
 
 def _is_glob(pattern: str) -> bool:

@@ -13,16 +13,17 @@ STANDING = (
 )
 REPORT = (
     "minutes|meeting|review|report|incident|post-?mortem|retro(?:spective)?|stand-?up|sync|notes|log|changelog|journal"
-    "|newsletter|bulletin|digest|update|agenda|invoice|receipt|statement|results|transcript|q[1-4]"
+    "|news|newsletter|bulletin|digest|update|agenda|invoice|receipt|statement|results|transcript|q[1-4]"
 )
 OTHER = (
     "document|doc|page|article|record|decision|proposal|memo(?:randum)?|notice|note|announcement|circular|letter"
     "|edition|version|revision|file|amendment|addendum|resolution|directive|ruling|guidance|advice|email|message"
+    "|plan|form"
 )
 DOCUMENT = f"(?:{STANDING}|{REPORT}|{OTHER})"
 # These name a kind of document, but also what one describes.
 MAY_BE_A_THING = re.compile(
-    r"\b(?:procedure|protocol|code|schedule|log|file|message|sync|update|version|rule)s?\b", re.I
+    r"\b(?:procedure|protocol|code|schedule|log|file|message|sync|update|version|rule|plan|form)s?\b", re.I
 )
 
 # Headings that give a section's role in its document, and not its subject.

@@ -27,9 +27,20 @@ def stated_revision(fields: Mapping[str, Any], lines: Iterable[str]) -> str:
     for line in lines:
         if len(line) < LONGEST_STAMP and (found := REVISION.search(line)):
             opens_a_part = re.search(r"(?:^|[|·•(,.–—-] ?|\t|\d )$", line[: found.start()])
-            ends_it = re.match(r"$|\W(?:\W|$)| ?[|·•(–—-]|\t", line[found.end() :])
+            ends_it = re.match(r"$|\W(?:\W|$)| ?[|·•(–—-]|\t| (?:\w{3,9} )?\d", line[found.end() :])
             stated += [found[0]] if opens_a_part and ends_it and not _OF_ANOTHER.search(line[: found.start()]) else []
     return next(filter(None, map(revision_in, stated)), "")
+
+
+def latest_revision(tables: Iterable[str]) -> str:
+    """From the table in which a document lists its own versions, with their dates."""
+    for table in tables:
+        header, *rows = ([cell.strip(" *") for cell in row.strip("| ").split("|")] for row in table.split("\n")[:100])
+        if re.sub(r"\W+", "_", header[0].lower()).strip("_") in _FIELDS and "date" in " ".join(header).lower():
+            labels = [revision_in(f"version {row[0].lstrip('vV')}") for row in rows]
+            if labels := [label for label in labels if label and label.count(".") < 2]:
+                return max(labels, key=numbers_of)
+    return ""
 
 
 def numbers_of(label: str) -> tuple[int, ...]:

@@ -41,7 +41,11 @@ def explore(snapshot: Snapshot, arguments: ExploreArguments) -> ExploreResult:
         arguments.mode = "schema"  # the next page's arguments would otherwise ask for rows
         if kind:
             arguments.refuse_unused("schema with entityType", ["entity_type"])
-        return describe(kind) if kind else overview(snapshot, kinds, arguments.offset, arguments.limit)
+        if not kind:
+            return overview(snapshot, kinds, arguments.offset, arguments.limit)
+        described = describe(kind)
+        described.note = " ".join(filter(None, [*_not_current(snapshot, kind), described.note])) or None
+        return described
     if mode == "get":
         if not arguments.id:
             raise arguments.refusal("Mode get needs id: a source's name, or the id of a row.")
@@ -77,6 +81,7 @@ def _rows(snapshot: Snapshot, kinds: list[Kind], arguments: ExploreArguments) ->
     if arguments.response_format == "detailed":
         _locate(snapshot, rows)
     _label(snapshot, rows)
+    notes += _not_current(snapshot, kinds[0]) if arguments.group_by else []
     if not total and snapshot.sources and not notes:
         notes.append("No row matches. entityType alone shows a type's values, and wire_search goes by meaning.")
     if [kind.name for kind in kinds] == ["Relationship"] and (state := audit_state(snapshot)).rounds_left != 0:
@@ -127,6 +132,13 @@ def _label(snapshot: Snapshot, rows: list[EntityRow]) -> None:
             kind, reason = standing_of(snapshot, row.source)
             if kind != "current" and not (row.entity_type == "Document" and "standing" in row.fields):
                 row.provenance = {**(row.provenance or {}), "standing": kind, "standingReason": reason}
+
+
+def _not_current(snapshot: Snapshot, kind: Kind) -> list[str]:
+    """For what sums up a table, and so has no row to label."""
+    if kind.source and (standing := standing_of(snapshot, kind.source.name)).kind != "current":
+        return [f"{standing.kind.upper()}: the file of this table is not current. Its Document row says why."]
+    return []
 
 
 def _locate(snapshot: Snapshot, rows: list[EntityRow]) -> None:

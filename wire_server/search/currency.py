@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 
 from ingest.api.reading import Graph, Snapshot, change_of, marked, standing_of
+from ingest.api.text import DOCUMENT
 from wire_server.render.provenance import is_preferred
 from wire_server.search.disputes import disputes_of
 from wire_server.search.ranking import Candidate
@@ -15,9 +16,9 @@ PREFERENCE = 0.3  # of its own score
 AHEAD, CLOSE, BESIDE_THE_POINT = 3, 0.8, 0.3
 ORDERED = 5  # matches among which the sides of a dispute change places
 _ASKED_FOR = {
-    "draft": re.compile(r"\b(?:drafts?|propos(?:al|ed)s?)\b", re.I),
+    "draft": re.compile(r"\b(?:drafts?|proposed)\b", re.I),
     "outdated": re.compile(
-        r"\b(?:(?<!how )(?<!years )old|outdated|archived|superseded|deprecated|previous|former)\b", re.I
+        rf"\b(?:outdated|archived|superseded|deprecated|(?:old|previous|former)(?: \w+){{0,2}} {DOCUMENT}s?)\b", re.I
     ),
 }
 

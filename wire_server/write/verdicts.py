@@ -1,5 +1,7 @@
 """A person's word on edges: confirming, rejecting, settling a conflict, taking that back, and listing by verdict."""
 
+from pathlib import Path
+
 from ingest.api.reading import (
     Snapshot,
     graph_of,
@@ -14,7 +16,7 @@ from ingest.api.reading import (
 from ingest.api.runtime import BadRequestError, NotFoundError
 from ingest.api.store import TYPES, Edge, Store
 from ingest.api.text import shorten
-from ingest.api.writing import put_verdicts
+from ingest.api.writing import locate, put_verdicts
 
 
 def _ways(snapshot: Snapshot, edge_id: str) -> list[Edge]:
@@ -44,6 +46,8 @@ def resolve_edge(store: Store, edge_id: str, keep: str) -> None:
         raise BadRequestError(f"{edge_id} is no conflict, but of the type {edge.type}. Confirm or reject it instead.")
     ends = {True: (edge.from_id, edge.from_source), False: (edge.to_id, edge.to_source)}
     given = keep.removeprefix("./")
+    if Path(keep).is_absolute() and (found := locate(store.manifest(), Path(keep).resolve())):
+        given = f"{found[0].prefix}/{found[1]}"
     sides = [start for start, end in ends.items() if given in end] or [
         start
         for start, (_, source) in ends.items()

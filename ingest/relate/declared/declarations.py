@@ -27,7 +27,7 @@ _NAMED_PART = re.compile(
 )
 _LIMITED = re.compile(
     rf"\W*(?:{DOCUMENT} )?(?:only |for (?!all |every)|regarding |concerning |where |with respect|as far as"
-    r"|in so far|except )",
+    r"|in so far|except |(?:[\w,-]+ ){1,4}only\))",
     re.I,
 )
 _WHOLE_WORDS = stems(
@@ -46,16 +46,19 @@ def resolve(references: Sequence[Reference], origin: Source, directory: Director
     """Where a header names a whole document and the text a part of it, the text knows better."""
     found = list(_resolved(references, origin, directory))
     replacing = [one for one in found if one.reference.relation == "supersedes"]
-    narrowed = {(one.actor.name, one.target.source.name) for one in replacing if _names_a_part(one.target)}
+    narrowed = {(one.actor.name, one.target.source.name) for one in replacing if _is_limited(one)}
     declared = {(one.actor.name, one.target.source.name) for one in replacing if not one.reference.narrows}
     for one in found:
         ends, is_part = (one.actor.name, one.target.source.name), _names_a_part(one.target)
         if one.reference.narrows and not (is_part and ends in declared):
             continue
-        if not (
-            one.reference.relation == "supersedes" and ends in narrowed and not is_part and _is_field(one.reference)
-        ):
+        overruled = ends in narrowed and not _is_limited(one) and _is_field(one.reference)
+        if not (one.reference.relation == "supersedes" and overruled):
             yield one
+
+
+def _is_limited(one: Resolved) -> bool:
+    return bool(one.reference.partial or _names_a_part(one.target) or _LIMITED.match(one.target.after))
 
 
 def _names_a_part(target: Target) -> bool:
@@ -74,9 +77,8 @@ def _following(target: Target) -> str:
 
 def _resolved(references: Sequence[Reference], origin: Source, directory: Directory) -> Iterator[Resolved]:
     for reference in references:
-        actors = (
-            [target.source for target in directory.find(reference.subject, origin)] if reference.subject else [origin]
-        )
+        by_another = reference.subject and not directory.names_itself(reference.subject, origin)
+        actors = [target.source for target in directory.find(reference.subject, origin)] if by_another else [origin]
         for actor in actors[:1]:
             targets = directory.find(reference.target, actor, older=reference.relation == "supersedes")
             if (
@@ -151,6 +153,7 @@ def _retired_by_successor(resolved: Resolved, origin: Source, chunks: Chunks) ->
         return
     numbers = _numbers(numbered[1]) if numbered else []
     names = [anchor, (numbered[2] or "") if numbered else (named[1] or named[2]) if named else ""]
+    names[1] = names[1] or after.strip(" ().") * bool(limited and after.lstrip().startswith("("))
     if sections := _sections(chunks(old), numbers, names) or _sections_on(chunks(old), names[1]):
         for section in sections:
             yield _supersedes(declaration, End(section[0].id, old.name, section[0].headings[-1]), origin, section)

@@ -62,9 +62,19 @@ def nearness(one: str, other: str) -> tuple[int, int]:
     return shared, shared - len(others)
 
 
+def _as_record(source: Source) -> PurePosixPath:
+    """A record may be a numbered folder with a README in it."""
+    path = PurePosixPath(source.name)
+    return path.parent if path.stem.lower() == "readme" and _OWN_NUMBER.match(path.parent.name) else path
+
+
+def _folder_of(source: Source) -> str:
+    return str(_as_record(source).parent)
+
+
 def _own_number(source: Source) -> tuple[str, str] | None:
     """Its series, if it names one, and its number."""
-    numbers = [found for text in (PurePosixPath(source.name).stem, source.title) if (found := _OWN_NUMBER.match(text))]
+    numbers = [found for text in (_as_record(source).stem, source.title) if (found := _OWN_NUMBER.match(text))]
     if not numbers:
         return None
     return next((found[1].lower() for found in numbers if found[1]), ""), str(int(numbers[0][2]))
@@ -74,11 +84,13 @@ def directory_names(source: Source) -> Iterator[Name]:
     path, aliases = PurePosixPath(source.name), source.fields.get("aliases")
     yield "path", source.name
     yield "stem", *title_words(path.stem)
+    if dated := re.fullmatch(r"\d{4}-?\d\d-?\d\d[-_](\w+[-_].+)", path.stem):
+        yield "stem", *title_words(dated[1])
     for title in (source.title, bare_title(source.title), *map(str, aliases if isinstance(aliases, list) else [])):
         yield "title", *title_words(title)
     if number := _own_number(source):
         yield "number", number[1]
-        yield "numbered folder", str(path.parent)
+        yield "numbered folder", _folder_of(source)
     for word in stems(f"{source.title} {path.stem} {path.parent.name} {source.date[:4]}"):
         yield "word", word
 
@@ -96,6 +108,10 @@ class Directory:
             if way == self._links and LINK.fullmatch(words):  # a link to elsewhere, whatever its label says
                 break
         return []
+
+    def names_itself(self, words: str, origin: Source) -> bool:
+        """By its number."""
+        return any(origin in named.sources and not named.before for named in self._numbers(words.strip("*[ "), origin))
 
     def _choose(self, found: Iterable[Source], origin: Source, older: bool) -> Source | None:
         others = list({source.name: source for source in found if source.name != origin.name}.values())
@@ -169,8 +185,7 @@ class Directory:
                 )
 
     def _numbered(self, series: str, number: str, origin: Source) -> list[Source]:
-        folder = posixpath.dirname(origin.name)
-        own = _OWN_NUMBER.match(PurePosixPath(origin.name).stem)
+        folder, own = _folder_of(origin), _OWN_NUMBER.match(_as_record(origin).stem)
         series = series or ((own[1] or "").lower() if own else "")
 
         def fits(source: Source) -> bool:
@@ -178,9 +193,7 @@ class Directory:
             if its_series and series:
                 return its_series == series
             # Among numbered records, a number means one of them, not its namesake in another project.
-            if posixpath.dirname(source.name) != folder and (
-                _own_number(origin) or self._find("numbered folder", folder)
-            ):
+            if _folder_of(source) != folder and (_own_number(origin) or self._find("numbered folder", folder)):
                 return False
             return series in _UNNAMED_SERIES or bool(
                 re.search(rf"\b{series}s?\b", posixpath.dirname(source.name), re.I)

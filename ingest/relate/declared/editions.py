@@ -2,9 +2,10 @@
 
 import re
 from collections import Counter, defaultdict
+from datetime import date
 from pathlib import PurePosixPath
 
-from ingest.relate.declared.lineage import YEAR, Edition, Evidence, in_one_place
+from ingest.relate.declared.lineage import Edition, Evidence, in_one_place
 from ingest.relate.edges import make_edge, whole
 from ingest.store.rows import SENTENCE, Edge, Entry
 from ingest.text.dates import MONTHS
@@ -17,6 +18,7 @@ COMPARED = 400  # entries of each
 LOOK_AT = 20  # sentences that share a rare word with the one that is sought
 SHARED = 0.2  # of the shorter edition's sentences
 SHARED_IF_PLAIN, SHARED_IF_DOUBTFUL = 0.1, 0.5
+SHORTEST_LIFE = 90  # days; namesakes that are dated closer than this are a series
 OPENING = 400  # characters, in which a document names what it is for
 _CALLED_EDITION = re.compile(r"\b(?:edition|version|revision|effective)", re.I)
 _OF_ITSELF = re.compile(rf"supers|replac|\bthis (?:\w+ )?{DOCUMENT}|\bthis is\b", re.I)
@@ -68,10 +70,25 @@ def _may_be_editions(new: Edition, old: Edition, evidence: Evidence, plain: bool
     """A date in each name is as often two seasons, months or elections."""
     kept_up = is_kept_up(new.source.title) or is_kept_up(PurePosixPath(new.source.name).stem)
     if new.periods and old.periods and new.periods != old.periods:
-        by_year = new.source.title == old.source.title and YEAR.search(PurePosixPath(old.source.name).stem[4:])
-        yearly = all("-" not in period for period in (*new.periods, *old.periods))
-        return kept_up or evidence == "revision" or bool(yearly and by_year) or (plain and not old.standing)
+        return evidence == "revision" or (kept_up and not _are_days_apart(new, old)) or (plain and not old.standing)
+    if not plain and _are_named_apart(new, old):
+        return False
     return plain or kept_up or (new.stem == old.stem and (evidence != "date" or in_one_place(old, new)))
+
+
+def _are_days_apart(new: Edition, old: Edition) -> bool:
+    days = [date.fromisoformat(f"{one.date}-01-01"[:10]) for one in (new, old) if len(one.date) > 4]
+    return len(days) == 2 and (days[0] - days[1]).days < SHORTEST_LIFE
+
+
+def _are_named_apart(new: Edition, old: Edition) -> bool:
+    """The names share a word, and each has one that the title lacks: "install-linux", "install-windows"."""
+    title = {word[:5] for word in title_words(new.source.title)}
+    one, other = (
+        {word[:5] for word in title_words(PurePosixPath(edition.source.name).stem) if word in edition.stem}
+        for edition in (new, old)
+    )
+    return bool(one & other and one - other - title and other - one - title)
 
 
 def _are_copies(new: Edition, old: Edition, evidence: Evidence, text: str, old_text: str) -> bool:

@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 from typing import Literal
 
-from ingest.read.signs import RETIRED
+from ingest.read.header import field_name
+from ingest.read.status import RETIRED
 from ingest.relate.declared.directory import bare_title
 from ingest.relate.declared.index import Name
 from ingest.store.rows import Source
-from ingest.text.dates import dates_in
-from ingest.text.genres import is_kept_up, is_report
+from ingest.text.dates import dates_in, first_date
+from ingest.text.genres import REPORT, is_kept_up, is_report, is_standing
 from ingest.text.keywords import title_words
 from ingest.text.revisions import REVISION, numbers_of, revision_in
 
@@ -19,7 +20,12 @@ Evidence = Literal["sign", "revision", "date", "name", "saved"]
 
 MOST_MEMBERS = 200  # more documents of one name are a series, or one form filled in again and again
 NEAREST = 3  # earlier editions that each is joined to, so that the chain holds when one turns out to be a draft
-YEAR = re.compile(r"(?<!\d)(?:fy ?)?((?:19|20)\d\d)(?:[-/–_]\d\d(?:\d\d)?)?(?!\d)", re.I)
+# Neither part of a code, as in "SOP-2002", nor of a product's name, as in "Server 2019 guide".
+YEAR = re.compile(
+    r"(?<!\d)(?<!(?-i:[A-Z]{2})-)(?:fy ?)?((?:19|20)\d\d)(?:[-/–_](\d\d(?:\d\d)?))?(?!\d)"
+    r"(?!(?<=\w \d{4})[ \w-]*\b(?:guide|manual|instructions|reference)\b)",
+    re.I,
+)
 _DOTTED = re.compile(r"(?<![\w.])(\d{1,3}(?:\.\d{1,3})+)(?![\w.])")
 _COPY = re.compile(
     r"^copy of |[ _-]+copy(?: ?\(?\d+\)?)?$| ?\(\d{1,2}\)| ?\([^()]*conflict[^()]*\)|\.sync-conflict.*", re.I
@@ -36,9 +42,16 @@ _AROUND_TITLE = re.compile(
     re.I,
 )
 _OLD_OR_NEW = re.compile(r"\b(?:old|new)\b", re.I)
-_LATER = re.compile(r"\b(?:final|approved|revised|updated|amended|current|latest|new|use this)\b", re.I)
+_LATER = re.compile(  # at the head of a name, these are its subject: "New starter checklist"
+    r"(?<=.)\b(?:final|approved|revised|updated|amended|current|latest|new|use this)\b"
+    r"|^(?:revised|updated|(?-i:NEW|FINAL))\b",
+    re.I,
+)
 _OF_A_PRODUCT = re.compile(r"\b(?:for|to|in|of|on|api|sdk|app|release|firmware|upgrade)\W*$", re.I)
+_FOR_A_RELEASE = re.compile(r"\b(?:migrat\w+|upgrad\w+|what.?s.new|reference)\b", re.I)
+_RELEASE_FIELD = re.compile(r"(?:product|software|firmware|app|application)_version|release")
 _SERIES_FOLDER = re.compile(r"\b(?:releases|changelogs?|minutes|meetings|reports|newsletters|blog|posts)\b", re.I)
+_ENDS_IN_REPORT = re.compile(rf"\b(?:{REPORT})\b(?! (?!of |for |on |from )[^\W\d])", re.I)
 _DUMP = re.compile(r"\b(?:downloads?|desktop|misc|te?mp|attachments|unsorted|to sort|scans)\b", re.I)
 _NAMED_BY_FOLDER = {"index", "readme"}
 
@@ -60,7 +73,11 @@ class Edition:
 
 
 def _spaced(name: str) -> str:
-    return re.sub(r"(?<=[a-z])(?=[A-Z]{2})|_", " ", name)
+    """With versions and dates as they are written where a name may hold any character."""
+    name = re.sub(r"(?i)(?<=v\d)_(?=\d\d?(?!\d))", ".", name)
+    name = re.sub(r"(?<!\d)(20\d\d)([01]\d)([0-3]\d)(?!\d)", r"\1-\2-\3", name)
+    name = re.sub(r"(?<=[a-z])(?=[A-Z]{2}|V\d)|_", " ", name)
+    return re.sub(r"(\b[vV][\d.]+) (?!OLD|NEW)[A-Z]{2,3}$", r"\1", name)  # an editor's initials
 
 
 def _without_revision(text: str) -> tuple[str, str]:
@@ -70,7 +87,13 @@ def _without_revision(text: str) -> tuple[str, str]:
         dotted = found.re is _DOTTED
         label = found[1] if dotted else revision_in(found[0])
         ends = not title_words(_timeless(after)) or (not dotted and not title_words(_timeless(before)))
-        if ends and label.count(".") < 2 and not _OF_A_PRODUCT.search(before) and (not dotted or is_kept_up(before)):
+        of_a_product = _OF_A_PRODUCT.search(before) or _FOR_A_RELEASE.search(before)
+        if (
+            ends
+            and not of_a_product
+            and (label.count(".") < 2 or is_standing(before))
+            and (not dotted or is_kept_up(before))
+        ):
             return f"{before} {after}", label
     return text, ""
 
@@ -87,12 +110,34 @@ def _timeless(text: str) -> str:
     return _OLD_OR_NEW.sub(" ", _STATE.sub(" ", _undated(text)[0]))
 
 
+def _year_or_month(text: str) -> str:
+    """Of these two, the first is a month: 2023-06, 2023-24."""
+    if not (year := YEAR.search(text)):
+        return ""
+    is_month = year[2] and 1 <= int(year[2]) <= 12 and int(year[2]) != (int(year[1]) + 1) % 100
+    return f"{year[1]}-{year[2]}" if is_month else year[1]
+
+
+def _is_record(name: str) -> bool:
+    """An "Incident report" is, and "Incident reporting" or "Meeting room booking" is not."""
+    rest, periods = _undated(name)
+    return is_report(name) and bool(periods or _ENDS_IN_REPORT.search(_timeless(REVISION.sub(" ", rest))))
+
+
+def _releases(source: Source, rest: str) -> frozenset[str]:
+    """A version that is part of a title is a product's or an issue's, unless the title is that of a rule book."""
+    stated = [str(value) for name, value in source.fields.items() if _RELEASE_FIELD.fullmatch(field_name(name))]
+    own = REVISION.search(source.title) if source.titled and not is_kept_up(source.title) else None
+    if own and re.search(r"\w $", source.title[: own.start()]):
+        stated.append(own[0])
+    return frozenset([*stated, *re.findall(r"(?<![a-z])v\d+(?:\.\d+)*|\d+(?:\.[\dx]+)+", rest.lower())])
+
+
 def edition_of(source: Source) -> Edition:
     path = PurePosixPath(source.name)
     name, sign = _spaced(_COPY.sub("", path.stem)), source.sign
     (stem, in_name), (title, in_title) = map(_without_revision, (name, source.title if source.titled else ""))
     folders = [_spaced(folder) for folder in path.parent.parts[1:]]
-    year = YEAR.search(" / ".join([source.title if source.titled else "", name, *folders]))
     rest = " / ".join(_undated(text)[0] for text in (stem, title, *folders))
     return Edition(
         source=source,
@@ -100,13 +145,15 @@ def edition_of(source: Source) -> Edition:
         stem="".join(title_words(_timeless(bare_title(stem)))),
         folders=tuple(filter(None, ("".join(title_words(_timeless(folder))) for folder in folders))),
         revision=in_name or source.stated_revision or in_title,
-        releases=frozenset(re.findall(r"(?<![a-z])v\d+(?:\.\d+)*|\d+(?:\.[\dx]+)+", rest.lower())),
-        date=source.date or (year[1] if year else ""),
+        releases=_releases(source, rest),
+        date=source.date
+        or first_date(name)
+        or _year_or_month(" / ".join([source.title * source.titled, name, *folders])),
         periods=tuple(sorted({*_undated(name)[1], *_undated(source.title if source.titled else "")[1]})),
         standing=sign.standing if sign else "",
         says_later=bool(_LATER.search(name)) and not _LATER.search(source.title if source.titled else ""),
         is_stray=any(map(_DUMP.search, folders)) or "conflict" in path.stem.lower(),
-        is_record=is_report(source.title) or is_report(name) or any(map(_SERIES_FOLDER.search, folders)),
+        is_record=_is_record(source.title) or _is_record(name) or any(map(_SERIES_FOLDER.search, folders)),
     )
 
 
@@ -135,18 +182,23 @@ def _precedes(old: Edition, new: Edition) -> Evidence | None:
     if old.source.digest == new.source.digest or (new.standing == "outdated" and not old.standing):
         return None
     revised = old.revision and new.revision and old.revision.isalpha() == new.revision.isalpha()
-    if revised and old.revision != new.revision:
-        return "revision" if numbers_of(old.revision) < numbers_of(new.revision) else None
+    if revised and _rank(old) != _rank(new):
+        return "revision" if _rank(old) < _rank(new) else None
     if order := _order(old.date, new.date):
         return "date" if order < 0 else None
     if old.standing or new.standing == "outdated":
         return "sign" if old.standing == "outdated" and new.standing != "outdated" else None
     by_saving = _order(old.date or old.source.saved, new.date or new.source.saved)
-    if _claims_later(old) != _claims_later(new):
-        return "name" if _claims_later(new) and by_saving <= 0 else None
+    claims = [one.says_later if revised else _claims_later(one) for one in (old, new)]
+    if claims[0] != claims[1]:
+        return "name" if claims[1] and by_saving <= 0 else None
     if old.date and not new.date and by_saving < 0 and not new.is_stray:
         return "name" if old.periods and not new.periods else "saved"
     return "saved" if by_saving < 0 and not new.is_stray else None
+
+
+def _rank(edition: Edition) -> tuple[int, ...]:
+    return numbers_of(re.sub(r"(?:\.0+)+$", "", edition.revision))
 
 
 def _order(one: str, other: str) -> int:
@@ -156,7 +208,7 @@ def _order(one: str, other: str) -> int:
 
 
 def _claims_later(edition: Edition) -> bool:
-    return numbers_of(edition.revision) > (1, 0) or (edition.says_later and not edition.revision)
+    return _rank(edition) > (1,) or (edition.says_later and not edition.revision)
 
 
 def _are_kin(old: Edition, new: Edition, evidence: Evidence) -> bool:
@@ -171,11 +223,17 @@ def _are_kin(old: Edition, new: Edition, evidence: Evidence) -> bool:
         return False
     if evidence in ("saved", "name"):
         return same_name and near
-    renamed = PurePosixPath(old.source.name).stem != PurePosixPath(new.source.name).stem
-    return near or (same_name and renamed) or old.standing == "outdated"
+    if near or old.standing == "outdated":
+        return True
+    # Folders side by side are mostly sites, projects or languages. At the top they are as often departments.
+    differences = [one != other for one, other in zip(old.folders, new.folders, strict=False)]
+    parallel = len(old.folders) == len(new.folders) and sum(differences) == 1
+    if PurePosixPath(old.source.name).stem != PurePosixPath(new.source.name).stem:
+        return same_name and not (parallel and len(differences) > 1)
+    return evidence == "revision" and not parallel
 
 
 def in_one_place(old: Edition, new: Edition) -> bool:
     """An archive, a folder a year, or a heap of downloads is no other project."""
     shorter, longer = sorted((old.folders, new.folders), key=len)
-    return longer[: len(shorter)] == shorter or old.is_stray
+    return shorter == longer or old.is_stray or (old.standing == "outdated" and longer[: len(shorter)] == shorter)

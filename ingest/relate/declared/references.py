@@ -7,7 +7,8 @@ from typing import Literal, cast
 
 from ingest.read.header import RELATION_FIELDS, field_name
 from ingest.store.rows import Entry, Source
-from ingest.text.genres import DOCUMENT, MAY_BE_A_THING
+from ingest.text.genres import DOCUMENT, MAY_BE_A_THING, ROLES
+from ingest.text.keywords import stems
 from ingest.text.markup import LINK, WIKILINK, plain
 
 Relation = Literal["supersedes", "superseded_by", "points_to", "names"]
@@ -28,15 +29,14 @@ class Reference:
 _SUPERSEDE = r"super[sc]e{1,2}d?"
 _ACTIVE = re.compile(
     rf"\b(?:{_SUPERSEDE}es?|replaces|(?:(?<=s )|(?<=shall ))(?:replace|override)|obsoletes|overrides|revokes"
-    r"|rescinds|deprecates|takes (?:precedence over"
-    r"|the place of)"
+    r"|rescinds|deprecates|takes (?:precedence over|the place of)|(?<=has )(?:super[sc]eded|replaced)"
     r"|is (?:the|a) (?:successor to|replacement for))\b(?!-)",
     re.I,
 )
 _PASSIVE = re.compile(
     rf"\b(?:(?:{_SUPERSEDE}ed|replaced|obsoleted|overridden|revoked|rescinded|deprecated|retired|withdrawn)"
     r"(?: (?:on|in|as of) [\w ,-]{4,20}?)?[ _-](?:by|with|in favou?r of)"
-    rf"|{_SUPERSEDE}ed(?:\W{{1,3}}(?:please )?see)?|(?:deprecated|obsolete|outdated)\W{{1,3}}(?:please )?"
+    rf"|(?<!has ){_SUPERSEDE}ed(?:\W{{1,3}}(?:please )?see)?|(?:deprecated|obsolete|outdated)\W{{1,3}}(?:please )?"
     r"(?:see|use))\b",
     re.I,
 )
@@ -57,13 +57,23 @@ _STAMP = re.compile(
     r"|revision|issue|rev)\b(?:(?! (?:is|are|was|were|that|which|to) )[^;|])*?(?:[;,|·]|\s[-–—]| and)\s*)+",
     re.I,
 )
-_PARTLY = re.compile(r"\b(?:in part|partly|partially)\b", re.I)
+_PARTLY = re.compile(r"\b(?:in part|partly|partially)\b|\(partial\)", re.I)
+_CHANGES_PART = re.compile(
+    r"(?:\b(?:changes?|replaces?|amends?|revises?|updates?|affects?)|^only) (?:only )?"
+    r"(?P<part>the (?:[\w,-]+ ){1,5}(?:parts?|sections?) of .{3,100}?)(?:[;,]|\W*$| (?:is|are) )",
+    re.I,
+)
+# Under a heading with none of these words, "Superseded by…" is said of that section.
+_ABOUT_THE_WHOLE = ROLES | stems(
+    "link related information metadata header update warning notice important deprecated deprecation superseded "
+    "superceded obsolete amendment addendum outcome record adr date author see"
+)
 _SAID_OF_PART = re.compile(
     r"\W*(?:only )?(?P<part>.{3,200}?) (?:is|are) (?:hereby |now )?(?:super[sc]eded|replaced)(?: here)?\W*$", re.I
 )
 _SELF = re.compile(
-    rf"(?:^|\W)(?:this|these|the present)(?: (?:[\w-]+ ){{0,3}}?(?:{DOCUMENT}|(?-i:[A-Z]{{2,5}}))\b(?: no\.)?(?:.* and"
-    rf"|,.*,)?)?{_FILLER}$",
+    rf"(?:^|\W)(?:this|these|the present)(?: (?:[\w-]+ ){{0,3}}?(?:{DOCUMENT}|(?-i:[A-Z]{{2,5}}))\b(?: no\.)?"
+    rf"(?:.* (?:and|as)|,.*,)?)?{_FILLER}$",
     re.I,
 )
 _NAMES_ITSELF = re.compile(rf"\b(?:{DOCUMENT}|(?-i:[A-Z]{{2,5}}))\b", re.I)
@@ -104,7 +114,8 @@ def _in_fields(source: Source, in_text: list[Reference]) -> Iterator[Reference]:
         quote = f"{name}: {', '.join(values)}"
         if relation := _relation(name):
             stated = [reference.target for reference in in_text if reference.relation == relation]
-            yield from (Reference(relation, source.first_id, quote, v) for v in values if v and v not in stated)
+            for one in (one for one in values if one and one not in stated):
+                yield Reference(relation, source.first_id, quote, one, partial=bool(_PARTLY.search(one)))
         elif field_name(name) == "status":
             yield from _declarations(quote, source.first_id, "")
 
@@ -128,8 +139,9 @@ def _in_text(entry: Entry, definitions: dict[str, str]) -> Iterator[Reference]:
             declared = [replace(listing, quote=f"{listing.quote} {quote}", target=text.rstrip(".;,"))]
         else:
             listing = next((one for one in declared if one.target.endswith(":")), None)
-        yield from declared
-        if not declared and not _UNREAL.search(text) and (said := _SAID_OF_PART.match(text)):
+        yield from (replace(one, partial=True) if _is_of_its_section(one, entry) else one for one in declared)
+        said = _SAID_OF_PART.match(text) or _CHANGES_PART.search(text)
+        if said and not declared and not _UNREAL.search(text):
             yield Reference("supersedes", entry.id, text, said["part"], narrows=True)
         # "Does not supersede ADR 23" is no pointer to ADR 23 either.
         if not declared and not (_ANY_FORM.search(text) and _UNREAL.search(text)) and not _DEFINITION.match(quote):
@@ -137,11 +149,21 @@ def _in_text(entry: Entry, definitions: dict[str, str]) -> Iterator[Reference]:
         before = text
 
 
+def _is_of_its_section(reference: Reference, entry: Entry) -> bool:
+    """It has no subject, and stands under a heading that names a topic."""
+    if reference.relation != "superseded_by" or reference.subject or len(entry.headings) < 2:
+        return False
+    names_itself = re.search(r"\b(?:this|these|status)\b", reference.quote, re.I)
+    return not names_itself and _ABOUT_THE_WHOLE.isdisjoint(stems(entry.headings[-1]))
+
+
 def _without_column(text: str) -> str:
-    """On one line, and with wiki markup as Markdown's. In a header of two columns, the second is another field."""
+    """On one line, and with other markup as Markdown's. In a header of two columns, the second is another field."""
     if re.match(r"[\w-]+(?: [\w-]+)?: ", text):
         text = re.sub(r"(?m)(?<=[^\s:]) {3,}\S.*$", "", text)
     text = re.sub(r"(?<!\[)\[([^\[\]|\n]+)\|([^\[\]|\s]+)\](?![\](])", r"[\1](\2)", text)
+    text = re.sub(r"\b(?:link|xref):([^\s\[\]]+)\[([^\[\]\n]*)\]", r"[\2](\1)", text)
+    text = re.sub(r"(?<!\S):[a-z_]+:(?= \W|$)", "", text)  # an emoji's code
     text = re.sub(r"\[(https?://[^\s\[\]]+) ([^\[\]\n]+)\]", r"[\2](\1)", text)
     return " ".join(re.sub(r"''+|</?(?:pre|b|i|em|strong|code)>|\{(?:note|warning|info)[^{}]*\}", "", text).split())
 

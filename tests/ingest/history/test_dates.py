@@ -62,6 +62,8 @@ def test_a_property_counts_where_it_is_believable(name, data, day):
         ("a.md", b"---\nlast_reviewed_at: 2024-03-01\n---\nText.", "2024-03-01"),
         ("a.md", b"---\nlastReviewedOn: 2024-03-01\nreview_by: 2025-03-01\n---\nText.", "2024-03-01"),
         ("a.md", b"---\nupdated: 2024-03-01 10:00:00 +0100\n---\nText.", "2024-03-01"),
+        ("a.md", b"# Offer valid until 30 June 2025\n\nClosing date: 30 June 2025\n\nText.", ""),
+        ("a.md", b"# Notice\n\nIssued on 18 August 2025 to all staff. " + b"More text. " * 20, "2025-08-18"),
         ("a.md", b"# Prices\n\nNext review: 30 June 2025\n\nText.", ""),
         ("a.docx", word_file(["Text."], footer="Valid until 30 June 2025"), ""),
         ("a.docx", word_file(["Text."], footer="Version 2, approved, expires 30 June 2025"), ""),
@@ -94,6 +96,13 @@ def test_between_two_ingests_only_new_words_are_a_change(folder):
     (folder.path / "moved.md").unlink()
     folder.ingest({"edited.md": REFORMATTED.replace("March", "April")})
     assert days(folder, "edited.md") == [old, seen, seen]
+
+
+def test_a_deleted_sentence_changes_its_passage_and_a_deleted_section_no_other(folder):
+    written(folder, "leave.md", LEAVE, "2019-03-04")
+    folder.ingest()
+    folder.ingest({"leave.md": LEAVE.replace("- Bring a note after five days.\n", "").partition("## Carrying")[0]})
+    assert days(folder, "leave.md") == [("2019-03-04", "file"), (TODAY, "seen")]
 
 
 def test_a_document_saved_again_gives_its_new_day_only_to_what_changed(folder):

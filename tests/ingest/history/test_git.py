@@ -102,6 +102,39 @@ def test_text_keeps_its_day_when_it_moves_to_another_page_or_into_the_folder(fol
     assert days(folder, "year.md") == by_git("2019-01-01", "2021-01-01")
 
 
+def test_a_move_in_two_commits_is_no_change(folder):
+    commit(folder, "2019-01-01", {"leave.md": LEAVE, "form.docx": (form := word_file(["Text."]))})
+    commit(folder, "2023-01-01", {"hr/leave.md": LEAVE, "hr/form.docx": form})
+    git(folder.path, "rm", "leave.md", "form.docx")
+    commit(folder, "2023-01-02")
+    folder.ingest()
+    assert days(folder, "hr/leave.md") + days(folder, "hr/form.docx") == by_git("2019-01-01") * 4
+
+
+def test_a_small_edit_is_a_change_and_new_markup_is_not(folder):
+    edits = {
+        "minus.md": ("Keep it at 18 degrees.", "Keep it at -18 degrees."),
+        "tick.md": ("Dogs allowed ❌", "Dogs allowed ✅"),
+        "struck.md": ("Park in the yard.", "~~Park in the yard.~~"),
+        "cut.md": ("# Cars\n\nPark in the yard.\n\nExcept on Mondays.", "# Cars\n\nPark in the yard."),
+        "operator.py": ("area = a * b", "area = a / b"),
+    }
+    markup = {
+        "link.md": ("See https://example.org now.", "See <https://example.org> now."),
+        "fence.md": ("Run:\n\n```\nmake\n```", "Run:\n\n```sh\nmake\n```"),
+        "section.md": ("# Bikes\n\nUse the shed.\n\n# Vans\n\nUse the street.", "# Bikes\n\nUse the shed."),
+        "heading.md": (
+            "# Keys\n\nSign for one.\n\nBring it back.",
+            "# Keys\n\nSign for one.\n\n# Then\n\nBring it back.",
+        ),
+    }
+    for at, day in enumerate(("2019-01-01", "2023-01-01")):
+        commit(folder, day, {name: texts[at] for name, texts in (edits | markup).items()})
+    folder.ingest()
+    first = {name: days(folder, name)[0][0] for name in edits | markup}
+    assert first == dict.fromkeys(edits, "2023-01-01") | dict.fromkeys(markup, "2019-01-01")
+
+
 def test_a_bulk_import_dates_nothing_and_an_uncommitted_edit_is_dated_as_seen(folder):
     commit(folder, "2019-01-01", {"leave.md": LEAVE} | {f"{n}.md": f"Page {n}." for n in range(12)})
     folder.ingest()

@@ -26,14 +26,16 @@ NAMES = {
         *("archive/travel", "Archived/2019/travel", "_old/travel", "zz old/travel", "Old policies/travel"),
         *("Finance (superseded)/travel", "Previous versions/travel", "travel OLD", "travel_old", "travel.old"),
         *("OLD travel", "old_travel", "travel (obsolete)", "travel - do not use", "travel_DONT_USE", "travelOld2"),
+        *("HR Archive/travel", "Old menus/travel", "Archived Projects/travel", "travel policy withdrawn"),
     ],
     "draft": [
         *("drafts/travel", "_drafts/travel", "WIP/travel", "travel v3 DRAFT", "travel-draft-2", "Draft travel policy"),
-        *("travel policy proposal", "archive/travel (draft)"),
+        *("travel policy proposal", "archive/travel (draft)", "travel_v3_draft_AB", "travel (draft for comment)"),
     ],
     "current": [
         *("Old Town office/travel", "Goldsmiths/travel", "proposals/travel", "travel (1)", "travel 2019", "draft"),
         *("travel for under 5 years old", "travel with old and new cars", "travel archive", "Draftsmen travel"),
+        *("Old Building travel policy", "old-kent-road", "travel 2 yr old", "Acme - Proposal", "draft-js"),
     ],
 }
 
@@ -66,10 +68,12 @@ OPENINGS = {
         *("> **Warning**\n> This page is deprecated.", "**SUPERSEDED** - see the intranet", "*** DO NOT USE ***"),
         *("This policy is no longer in force.", ":::note Superseded\n:::", "Withdrawn on 3 May 2021", "OLD VERSION"),
         *("⚠️ Note: this is an archived copy.", "| Owner | HR |\n|---|---|\n| Status | Obsolete |"),
+        *("⚠️ **DEPRECATED** ⚠️", "This policy has expired.", "## Status\n\nAccepted\n\nSuperseded by ADR 9"),
     ],
     "draft": [
         *("DRAFT - not for circulation", "Version 0.3 (draft)", "This document is a draft.", "Draft for comment"),
         *("Version: 4\nApproved by: pending", "Status: in review", "Not yet approved"),
+        *("🚧 DRAFT 🚧", "This is a draft.", "Takes effect on [date].", "This policy has not yet been approved."),
     ],
     "current": [
         *("If this page is out of date, tell us.", "This page is archived after a year.", "Deprecated: no"),
@@ -77,6 +81,15 @@ OPENINGS = {
         *("Status: draft | accepted | superseded", "Draft: 2.5 m", "Supersedes: Draft 2", "- Draft\n- Publish"),
         *("Owner: HR\nSuperseded by: none", "Printed copies may be out of date.", "[Archived](old/) | [Home](/)"),
         *("Cars are leased and\nreplaced by the fleet team.", "Status: partly superseded", "Status: under review"),
+        *("Version: 3.0\nPrevious version: 2.1", "Superseded document: HR-04", "Replaced version 2.1"),
+        *("Draft: 1 March 2024\nApproved: 3 April 2024", "v0.1 Draft\nv1.0 Approved", "Do not use:\n\n- bleach"),
+        *(f"Status: Accepted\nSuperseded by: {none}" for none in ("—", "nil", "[link to ADR]", "ADR-NNNN", "&mdash;")),
+        *("The following documents are superseded by this policy:", "These records are archived for seven years."),
+        *("This log is archived weekly.", "This policy is superseded by local law where they conflict."),
+        *("## Status\n\nProposed 2021-03-01\n\nAccepted 2021-04-01", "Status: ~~Proposed~~ Accepted"),
+        *("## Status\n\n- [ ] Proposed\n- [x] Accepted", "## Status\n\nRejected orders go back to the buyer."),
+        *("Version: 2.0 (replaces draft 1.3)", "Owner: HR\nApproved by: Board (review pending)"),
+        f"| Team | {'[a](b.md) ' * 40}| chat |\n|---|---|---|",
     ],
 }
 
@@ -99,6 +112,8 @@ def test_signs_that_open_a_document(kind):
         ("a.docx", word_file([RULE], "Travel", header="Uncontrolled when printed"), "current"),
         ("a.docx", rezipped(word_file([RULE], header="HR"), "word/header1.xml", b"</w:hdr>", WATERMARK), "draft"),
         ("a.pdf", pdf_file(["Travel policy", RULE, RULE], watermark="DRAFT"), "draft"),
+        ("travel draft3.docx", word_file(["Approved on 19 March 2024.", RULE], "Travel", "2024-03-20"), "current"),
+        ("travel draft4.docx", word_file(["Approved on 19 March 2024.", RULE], "Travel", "2025-03-20"), "draft"),
         ("a.xlsx", sheet("OBSOLETE"), "outdated"),
     ],
     ids=lambda value: value[:20] if isinstance(value, str) else "",

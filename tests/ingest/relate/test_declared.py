@@ -30,6 +30,8 @@ def test_the_ways_that_authors_declare_a_successor(folder):
         "Status: Accepted. Supersedes ADR-0007.",
         "Title: New\nReplaces: 6, 7\n\nText.",
         "Obsoletes: ADR 7",
+        "Supersedes link:0007-redis.md[the first queue].",
+        "> :warning: **ADR-16 has superseded ADR-7.**",
         "These rules supersede ADR 7 for all teams.",
         "Effective 1 May, this Memo No. 4 shall replace ADR 7.",
         "ADR 7 is superseded by this record.",
@@ -73,7 +75,7 @@ def test_negations_templates_and_proposals_make_no_edge(folder):
         'When a decision changes, write "Superseded by ADR 7" in its status.',
         "Status: proposed | accepted | superseded by ADR 7",
         "```\nSupersedes: ADR 7\n```",
-        "Status: Rejected\nSupersedes: ADR 7",
+        *(f"Status: {status}\nSupersedes: ADR 7" for status in ("Rejected", "Under review", "Pending", "Declined")),
         "This record supersedes ADR 7 if the board approves it.",
         "In case of conflict, this record takes precedence over ADR 7.",
         "The new cache replaces 7 servers.",
@@ -93,6 +95,12 @@ def test_negations_templates_and_proposals_make_no_edge(folder):
             [False, False, True],
         ),
         ("This section replaces the travel policy section on meals.", "section", [False, True, False]),
+        ("Owner: HR\nSupersedes: the travel policy (meals only)", "section", [False, True, False]),
+        (
+            "Owner: HR\nSupersedes: the travel policy\n\nWe change the meals part of the travel policy.",
+            "section",
+            [False, True, False],
+        ),
         ("This memo replaces the travel policy.", "document", [True, True, True]),
     ],
 )
@@ -101,6 +109,22 @@ def test_no_more_is_retired_than_was_named(folder, declaration, scope, flagged):
         (scope, "memo.md", "travel.md")
     ]
     assert [bool(entry.hints.superseded_by) for entry in folder.entries("travel.md")] == flagged
+
+
+def test_a_note_under_one_section_retires_only_that(folder):
+    page = "# Jobs\n\n## Polling\n\nSuperseded by [the queue](queue.md).\n\n## Running\n\nStart it from the console."
+    assert supersessions(folder, {"jobs.md": page, "queue.md": "Jobs wait."}) == [("section", "queue.md", "jobs.md")]
+
+
+def test_a_record_is_known_by_its_folder_s_number_or_its_name_without_the_date(folder):
+    files = {
+        "kep/12-old/README.md": "Old.",
+        "kep/34-new/README.md": "Title: New\nReplaces: KEP-12\n\nText.",
+        "log/2024-01-02-use-redis.md": "---\nstatus: superseded by use-kafka\n---\nOld.",
+        "log/2025-01-02-use-kafka.md": "New.",
+    }
+    names = list(files)
+    assert supersessions(folder, files) == [("document", names[1], names[0]), ("document", names[3], names[2])]
 
 
 def test_a_range_of_sections_retires_each(folder):

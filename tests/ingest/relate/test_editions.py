@@ -37,6 +37,17 @@ EDITIONS = {
     "saved": {"Cash.docx": word("Cash", 100, "2022-01-01"), "Cash (1).docx": word("Cash", 150, "2025-01-01")},
     "header": {"a.md": page("Safe rules", 100, "Revision: 2\nOwner: HR"), "b.md": page("Safe rules", 150, "Issue 3")},
     "formats": {"Coins v1.pdf": pdf_file(["Coins", *SENTENCES]), "Coins v2.docx": word("Coins", 150)},
+    "a final version": same_name("Change", "Change v2.md", "Change v2 FINAL.md"),
+    "spellings": same_name("Incident reporting", "Incident_reporting_v1_2.md", "Incident reporting v1.3 AB.md"),
+    "months apart": same_name("Bag policy", "Bag policy 2023-01.md", "20230601_Bag policy.md"),
+    "a table of issues": {
+        "Gates v2.md": page("Gates", 100),
+        "Gates.md": page("Gates", 150, "| Issue | Date |\n|---|---|\n| 2 | May 2022 |\n| 3 | May 2025 |"),
+    },
+    "a stray copy": {
+        "staff/rota/Locks.md": page("Locks", 100, "Rev B 10/21"),
+        "safety/Locks.md": page("Locks", 150, "Rev C 11/24"),
+    },
     "tables": {"limits_v1.csv": table(100), "limits_v2.csv": table(150)},
 }
 NO_EDITIONS = {
@@ -68,6 +79,22 @@ NO_EDITIONS = {
         f"{n}.md": page("Tenancy agreement", n, f"Date: 202{n}-01-01\n\nThe tenant is {firm}.")
         for n, firm in enumerate(("Acme", "Globex"))
     },
+    "its title": {f"form v4.{n}.md": page(f"Acme VPAT v4.{n}", n) for n in (1, 2)},
+    "its years": {f"Server {n} setup guide.md": page(f"Server {n} setup guide", n) for n in (2019, 2022)},
+    "days": {f"Opening checklist 2024-03-0{n}.md": page("Opening checklist", n) for n in (4, 5)},
+    "accounts": {f"Accounts {year}.md": page("Annual accounts", year) for year in (2022, 2023)},
+    "codes": {f"SOP-{n}.md": page(f"SOP-{n} procedure", n) for n in (2001, 2002)},
+    "systems": {
+        f"install-{name}.md": page("Installation guide", n, f"Updated: 202{n}-01-01")
+        for n, name in enumerate(("linux", "windows"))
+    },
+    "a subfolder": {
+        f"{place}expenses.md": page("Expenses policy", n, f"Updated: 202{n}-01-01")
+        for n, place in enumerate(("contractors/", ""))
+    },
+    "site folders": same_name("Flood plan", "Leeds/Flood plan v1.md", "York/Flood plan v2.md"),
+    "a new thing": {f"{name} checklist.txt": page(name, len(name)) for name in ("Starter", "New starter")},
+    "a coming year": {f"Dues list {year}.md": page(f"Dues and fees {year}", year) for year in (2024, 2094)},
     "next year": {f"Tariff {year}.md": page("Tariff", year, f"Effective 1 May {year}") for year in (2024, 2124)},
 }
 

@@ -24,6 +24,9 @@ def test_what_is_not_current_ranks_after_is_labelled_and_is_still_found(folder):
     assert "OUTDATED: it is in the folder “archive”" in text
     assert folder.entries("archive/parking.md")[0].provenance.standing == "outdated"
     assert folder.container.explore(entityType="fees (draft)", mode="list").rows[0].provenance["standing"] == "draft"
+    assert "DRAFT" in folder.container.explore(entityType="fees (draft)", groupBy=["bay"]).note
+    assert "DRAFT" in folder.container.explore(entityType="fees (draft)").note
+    assert folder.found("do old visitors park by the orchard")[0] != "archive/parking.md"
     assert folder.container.explore().standings == {"outdated": 1, "draft": 1}
 
 
@@ -39,6 +42,12 @@ def test_the_narrowest_mark_holds_and_outranks_every_sign(folder):
     for pattern in ("a.md", "docs/hr/", "d*.md"):
         folder.container.mark(pattern, "clear")
     assert [standings(folder)[f"docs/{name}.md"] for name in ("hr/a", "hr/b", "d")] == ["draft", "current", "outdated"]
+
+
+def test_a_glob_is_read_as_in_gitignore(folder):
+    folder.ingest({"a.md": "One.", "x/b.md": "Two.", "x/y/c.md": "Three."})
+    counts = {"docs/*.md": 1, "*.md": 3, "x/*.md": 1, "x/**/*.md": 2}
+    assert {glob: folder.container.mark(glob, "draft").sources for glob in counts} == counts
 
 
 @pytest.mark.parametrize(
@@ -98,7 +107,9 @@ def test_a_resolution_and_a_mark_are_kept_like_notes_and_can_be_taken_back(folde
         "docs/faq.md or docs/policy.md"
         in wire("edges", "resolve", disputed, "--keep", "x", "-c", folder.location, code=2).stderr
     )
-    wire("edges", "resolve", disputed, "--keep", "policy.md", "-c", folder.location)
+    wire("edges", "resolve", disputed, "--keep", folder.path / "policy.md", "-c", folder.location)
+    folder.container.mark("policy.md", "draft")
+    assert folder.edges() == []
     folder.container.confirm(disputed)
     folder.container.mark("policy.md", "preferred")
     (folder.path / "z").mkdir()
