@@ -3,13 +3,14 @@
 import functools
 import posixpath
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
 
 from ingest.history.git import Repository
 from ingest.history.log import Change, Log, Version
 from ingest.history.wording import Excerpt, Style, Wording, style_of
-from ingest.read.formats.encoding import decode
+from ingest.read.formats.encoding import decode, normalised
 from ingest.runtime.errors import UnreadableError
 
 MOST_VERSIONS = 1000  # of one file; what is older than these is left unknown
@@ -26,10 +27,12 @@ class Trail(NamedTuple):
 
 def wording_of(data: bytes | None, style: Style) -> Wording | None:
     """None for what is no text."""
-    try:
-        return None if data is None else Wording(decode(data, []), style)
-    except UnreadableError:
-        return None
+    if data is not None:
+        with suppress(UnicodeDecodeError):  # a file has many versions, and detection would take most of the time
+            return Wording(normalised(data.decode()), style)
+        with suppress(UnreadableError):
+            return Wording(decode(data, []), style)
+    return None
 
 
 class Blame:

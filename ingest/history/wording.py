@@ -18,7 +18,6 @@ _HEADING = re.compile(r"^(?=#{1,6} |.+\n[=-]{3,}\r?$)", re.M)
 _SYMBOLS = "\u2600-\u27bf\U0001f300-\U0001faff"  # ticks, crosses and other emoji
 _TOKEN = re.compile(rf"(?:(?<![\w-])-(?=\d))?[^\W_]+|[%$€£¥<>=+{_SYMBOLS}]|~~|\n|\f")
 _CODE_TOKEN = re.compile(r"\w+|[-+*/<>=!&|%^]|\n")
-_BREAKS = re.compile(r" ?[\n\f][ \n\f]*")
 BESIDE, NEXT_SECTION = 12, 200  # characters
 
 
@@ -30,13 +29,14 @@ def style_of(name: str) -> Style:
 
 def words_of(text: str, style: Style = "prose") -> str:
     """With one space or one line break between them. The break before a Markdown heading is a form feed."""
-    text = unicodedata.normalize("NFKC", text).casefold().replace("\f", "\n")
+    text = unicodedata.normalize("NFKC", text).removeprefix("\ufeff").casefold().replace("\f", "\n")
     if style == "code":
         tokens = _CODE_TOKEN.findall(text)
     else:
         text = _HEADING.sub("\f\n", text) if style == "markdown" else text
         tokens = _TOKEN.findall(html.unescape(_MARKUP.sub(r" \1 ", text)))
-    return _BREAKS.sub(lambda found: "\f" if "\f" in found[0] else "\n", " ".join(tokens)).strip()
+    sections = (filter(None, map(str.strip, section.split("\n"))) for section in " ".join(tokens).split("\f"))
+    return "\f".join(filter(None, map("\n".join, sections)))
 
 
 def on_one_line(words: str) -> str:
