@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date, timedelta
-from itertools import chain, islice
+from itertools import chain, filterfalse, islice
 from pathlib import PurePosixPath
 from typing import Any
 
+from ingest.read.datelines import datelines, ending, is_expiry, margin_datelines, opening_lines
 from ingest.read.header import CHANGE_FIELDS, DATE_FIELDS, by_name, header_fields, opening_of
 from ingest.read.name_signs import name_sign
 from ingest.read.signs import approvals, is_banner, own_sign
@@ -15,22 +16,12 @@ from ingest.read.status import Sign, standing_of
 from ingest.text.dates import dates_in, first_date, is_believable
 from ingest.text.document import Block, Document
 from ingest.text.genres import is_role
-from ingest.text.markup import plain, shorten
+from ingest.text.markup import shorten
 from ingest.text.revisions import latest_revision, stated_revision
 
-_DATELINE = re.compile(
-    r"\b(?:edition|version|issued|updated|reviewed|revised|released|published|prepared|effective|dated?"
-    r"|approved|adopted|in force|valid from|written|held|posted)\b",
-    re.I,
-)
-_LOOKS_AHEAD = re.compile(
-    r"\b(?:until|till|through|thru|exp|expir\w+|next|due|deadline|review|(?:valid|up) to|ends?|clos(?:es|ing)|before"
-    r"|renew\w*|to be \w+|by(?=\W*$))\b\D*$",
-    re.I,
-)
 # The days that libraries and blank templates leave in a file's properties.
 _TEMPLATE_DAYS = {"2000-01-01", "2006-08-16", "2006-09-16", "2013-01-27", "2013-12-23", "2015-06-05"}
-SHORT_LINE = 120
+GRACE = timedelta(days=365)
 JUST_APPROVED = timedelta(days=14)
 LONGEST_NOTICE = timedelta(days=366)  # from saving a document to the date that it states
 
@@ -45,7 +36,7 @@ class Metadata:
     fields: dict[str, Any]
     saved: str  # the day of its last change, by its own properties
     revision: str  # as its header gives it: "2.1" or "B"
-    sign: list[Any]  # if it is not current: its standing, why, and whether only the followed folder's name says so
+    sign: list[Any]  # the fields of the store's Sign, if it has one
 
 
 def describe(document: Document, name: str, date_order: str | None) -> Metadata:
@@ -55,12 +46,13 @@ def describe(document: Document, name: str, date_order: str | None) -> Metadata:
     title, stem = _title(document, known), PurePosixPath(name).stem
     stated = [str(known[key]) for key in DATE_FIELDS if known.get(key)]
     names = [title, re.sub(r"\([^()]*conflict[^()]*\)", "", stem, flags=re.I)]
-    candidates = [*stated, *_datelines(opening), *(name for name in names if not _is_expiry(name))]
+    margins = document.margins[:40]
+    candidates = [*stated, *datelines(opening), *filterfalse(is_expiry, names), *margin_datelines(margins)]
     dated = document.date or next(filter(None, (first_date(text, date_order) for text in candidates)), "")
     if not dated and any(next(dates_in(text), None) for text in stated):
         document.warnings.append(f"its date, {stated[0]}, could be day or month first: set --date-order dmy or mdy")
     sign = own_sign(document, known, opening, title)
-    lines, saved = [*_opening_lines(opening), *document.margins[:40]], _saved(document, known, dated, date_order)
+    lines, saved = [*opening_lines(opening), *margins], _saved(document, known, dated, date_order)
     return Metadata(
         title=shorten(" ".join((title or stem).split()), 300),
         titled=bool(title),
@@ -70,7 +62,8 @@ def describe(document: Document, name: str, date_order: str | None) -> Metadata:
         fields=fields,
         saved=saved,
         revision=stated_revision(known, lines) or latest_revision(_tables(document.blocks)),
-        sign=_sign(sign, document, name, title, _is_just_approved(opening, saved)),
+        sign=_sign(sign, document, name, title, _is_just_approved(opening, saved))
+        or _ended(document, opening, margins),
     )
 
 
@@ -85,34 +78,8 @@ def _title(document: Document, known: dict[str, Any]) -> str:
     return given or str(document.fields.get("title") or "") or headline or str(known.get("title") or "")
 
 
-def _opening_lines(opening: list[Block]) -> Iterator[str]:
-    """A header that was typed as a paragraph has a sentence for each line."""
-    for line in (plain(line[:600]) for b in opening if b.kind == "text" for line in b.text.split("\n", 6)[:6]):
-        yield from [line] if len(line) < SHORT_LINE else re.split(r"(?<=\w\w\w\w)\. (?=[A-Z])", line)[:3]
-
-
 def _tables(blocks: list[Block]) -> Iterator[str]:
     return (block.text for block in [*blocks[:10], *blocks[10:][-3:]] if block.kind == "table")
-
-
-def _datelines(opening: list[Block]) -> Iterator[str]:
-    """Short lines that date the document, as against sentences that mention a date."""
-    lines = [line for block in opening[:4] if block.kind == "text" for line in block.text.split("\n", 4)[:4]]
-    for line in [*lines, *filter(_DATELINE.match, _opening_lines(opening[:2]))]:
-        if len(line) < SHORT_LINE and (written := next(dates_in(line), None)):
-            before = line[: written.start]
-            alone = len(line) - (written.end - written.start) < 20
-            if (alone or _is_stamp(before)) and not _LOOKS_AHEAD.search(before):
-                yield line
-
-
-def _is_expiry(name: str) -> bool:
-    written = next(dates_in(name), None)
-    return bool(written and re.search(r"\b(?:until|till|expir\w+|valid to|ends)\W*$", name[: written.start], re.I))
-
-
-def _is_stamp(before_date: str) -> bool:
-    return bool(_DATELINE.search(before_date)) and not re.search(r"\b(?:is|was|were|are|has|have|will)\b", before_date)
 
 
 def _saved(document: Document, known: dict[str, Any], dated: str, date_order: str | None) -> str:
@@ -139,6 +106,14 @@ def _sign(own: Sign | None, document: Document, name: str, title: str, approved:
     text = "\n".join(islice(chain((block.text for block in document.blocks), rows), 2000))
     sign = name_sign(name, title, text)
     return list(sign) if sign and not (approved and sign.standing == "draft") else []
+
+
+def _ended(document: Document, opening: list[Block], margins: list[str]) -> list[Any]:
+    """Documents stay in use for a while after their stated end, so the sign holds from a year later."""
+    headings = [block.name for block in document.blocks[:2] if block.kind == "heading"]
+    if "from" in document.fields or not (end := ending([*headings, *opening_lines(opening[:2]), *margins])):
+        return []
+    return ["outdated", f"it says “{end[1]}”", False, str(date.fromisoformat(end[0]) + GRACE)]
 
 
 def _listed(value: Any) -> list[str]:

@@ -9,14 +9,16 @@ from ingest.text.genres import DOCUMENT, STANDING
 from ingest.text.keywords import stems
 
 _WORD = re.compile(
-    rf"(?<![a-z])(?:(?P<draft>drafts?|wip|proposed|proposal)|{RETIRED}|archives?|old|expired|replaced|rejected|attic"
-    r"|previous(?=.(?:version|edition))|(?:do.?not|don['’]?t).?use|not.in.use|no.longer.(?:used|in.use))(?![a-z])",
+    rf"(?<![a-z])(?:(?P<draft>drafts?|wip|proposed|proposal|redlined?|for.(?:review|comment|approval))"
+    rf"|{RETIRED}|archives?|old|expired|replaced|rejected|attic"
+    r"|previous(?=.(?:version|edition|issue))|(?:do.?not|don['’]?t).?use|(?-i:DNU)|not.in.use"
+    r"|no.longer.(?:used|in.use)|^no.longer.[a-z]+$)(?![a-z])",
     re.I,
 )
 _OFTEN_A_SUBJECT = re.compile(r"archives?|attic|expired|replaced|rejected|retired|withdrawn|propos\w+|drafts", re.I)
 _SORTED_LAST = re.compile(r"(?:[zx]+[ _.-]+|zz+|_+|!+)", re.I)
 _GENERIC = re.compile(
-    rf"(?:{DOCUMENT}s?|stuff|things|items|copies|content|forms|and|or|pre|before|for|to|not|yet|approved|[zx]+|\d+)",
+    rf"(?:{DOCUMENT}s?|stuff|things|items|copies|issues|content|forms|and|or|pre|before|for|to|not|yet|approved|[zx]+|\d+)",
     re.I,
 )
 _AFTERTHOUGHT = re.compile(  # with initials, or what it is for

@@ -28,13 +28,17 @@ _WHEN = rf"(?: (?:on|in|as of|since|from))?(?: (?:{MONTH}))? v?\d[\w ,./-]*"
 _STAMP = re.compile(
     rf"(?:(?:working|final|first|second|revised|confidential|v(?:ersion )?[\d.]+) )?(?P<word>{RETIRED}|{ENDED}"
     rf"|replaced(?= by| in | on | (?:{MONTH}) \d)|old(?= (?:version|edition))|draft|{UNAPPROVED}"
-    r"|(?-i:OLD|WIP|PROPOSED|EXPIRED|VOID|REPLACED))"
-    r"(?:(?<=draft) version| (?:version|edition|copy|document|only)(?! v?\d))?"
+    r"|(?:consultation|discussion)(?= (?:copy|version|draft))|(?-i:OLD|WIP|PROPOSED|PRELIMINARY|EXPIRED|VOID|REPLACED))"
+    r"(?:(?<=draft) version| (?:version|edition|copy|draft|document|only)(?! v?\d))?"
     rf"(?:{_WHEN}| (?:by|in favou?r of|for (?:discussion|comment|review|approval|consultation)|not for|do not)\b.*)?",
     re.I,
 )
 _NOT_TO_BE_USED = re.compile(rf"(?:do not|don['’]?t) use(?: this {DOCUMENT})?(?:[^\w:]*$|\W+(?:see|use)\b)", re.I)
-_FOR_DISCUSSION = re.compile(r"For (?:discussion|comment|consultation)(?: (?:at|by|with|only)\b[^:]*)?")
+_FOR_DISCUSSION = re.compile(
+    r"(?:Proposal f|F)or (?:discussion|comment|consultation)(?: (?:at|by|with|only)\b[^:]*|\..*)?"
+    rf"|(?:.*\. )?Nothing (?:here|in this \w+) (?:is|has been) (?:agreed|approved|decided|final)\b.*"
+    rf"|.* [-–—] (?:{UNAPPROVED})(?:[,.].*)?"
+)
 _APART = re.compile(r" [-–—/] |[–—|·•()\[\]\t]|[.!;,:](?: |$)| {3,}")
 _LABEL = re.compile(
     r"[\W_]*(?:(?:note|nb|warning|caution|important|attention|danger|info|update|status)\b[\W_]+)*", re.I
@@ -64,7 +68,10 @@ _OF_ITSELF = re.compile(
     re.I,
 )
 _UNDATED = re.compile(
-    rf"(?:^|[.;|] )(?:takes effect|effective|in force|approved)(?: (?:on|from|by))? (?:{PLACEHOLDER})", re.I
+    rf"(?:^|[.;|] )(?:takes effect|effective|in force|approved|th(?:is|ese) \w+ appl\w+(?: \w+){{0,4}})"
+    rf"(?: (?:on|from|by))? (?:{PLACEHOLDER})"
+    r"|\b(?:rev|revision|version|issue|v)\.? ?(?:[A-Z]|[\d.]+) \((?:pending|proposed)\)",
+    re.I,
 )
 _APPROVAL = re.compile(rf"(?:^|[.;|] ?)(?:v?[\d.]+ )?(?:{ACCEPTED})\b[^.;|]*", re.I)
 _FORM = re.compile(r"\b(?:template|form)\b", re.I)
@@ -74,7 +81,7 @@ SHORT_LINE = 100
 def own_sign(document: Document, fields: dict[str, Any], opening: list[Block], title: str) -> Sign | None:
     """A message speaks of other documents, so of its words only a whole sentence about itself counts."""
     places = [in_status(fields, document.blocks), in_fields(fields), _in_sentences(opening)]
-    if "from" not in fields:
+    if "from" not in document.fields:
         places += [_in_title(title, document.blocks), _in_banners(opening, title), _in_margins(document.margins)]
     signs = [sign for place in places for sign in place]
     return next((sign for sign in signs if standing_of(sign.word)), signs[0] if signs else None)
@@ -82,13 +89,17 @@ def own_sign(document: Document, fields: dict[str, Any], opening: list[Block], t
 
 def is_banner(line: str) -> bool:
     """It is a sign and nothing else, and so cannot be a title."""
-    return bool(_STAMP.fullmatch(line.strip("*_[]()!-: ")))
+    line = line.strip("*_[]()!-: ")
+    stamp, _, remark = line.partition("-")
+    return bool(
+        _STAMP.fullmatch(line) or (stamp.isupper() and remark.strip().islower() and _STAMP.fullmatch(stamp.strip()))
+    )
 
 
 def approvals(opening: list[Block]) -> Iterator[str]:
     """The days on which it says that it was approved."""
     for line in (line for block in opening for line in block.text[:600].split("\n")):
-        for approval in _APPROVAL.finditer(plain(line)):
+        for approval in _APPROVAL.finditer(plain(line.replace("|", " ") if line.startswith("|") else line)):
             yield from (str(written.day_first or written.month_first) for written in dates_in(approval[0]))
 
 
@@ -124,7 +135,7 @@ def _in_banners(opening: list[Block], title: str) -> Iterator[Sign]:
         if block.kind == "heading" and (block.name == title or not (block.name.isupper() or number == 0)):
             continue
         # Further down, a line may be the wrapped end of a sentence.
-        lines = LINK.sub("link", block.name or block.text[:600]).split("\n")
+        lines = re.split(r"\n+", LINK.sub("link", block.name or block.text[:600]))
         for at, line in enumerate(lines if max(map(len, lines)) < SHORT_LINE * 0.6 else lines[:2]):
             text = _unlabelled(line)
             parts = _parts(text)[: None if len(text) < SHORT_LINE and ":" not in text else 1]
@@ -140,6 +151,8 @@ def _in_margins(margins: list[str]) -> Iterator[Sign]:
     for line in margins[:40]:
         text = " | ".join(map(_unlabelled, line[:300].split("\t")))
         yield from _stamped(text, _parts(text), "its margin says")
+        if _UNDATED.search(text):
+            yield sign_of("draft", "its margin says", text)
 
 
 def _stamped(text: str, parts: list[str], where: str) -> Iterator[Sign]:

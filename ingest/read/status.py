@@ -13,10 +13,12 @@ from ingest.text.markup import plain, shorten
 
 RETIRED = r"super[sc]e{1,2}ded|deprecated|obsoleted?|outdated|withdrawn|retired|archived|rescinded|revoked"
 ENDED = r"out[ -]of[ -]date|no longer (?:in (?:force|use|effect)|valid|current|maintained|applicable|used|applies)"
-UNAPPROVED = r"not (?:yet )?(?:been )?(?:approved|adopted|agreed)|unapproved|(?:pending|awaiting) approval"
+UNAPPROVED = (
+    r"not (?:yet )?(?:been )?(?:approved|adopted|agreed)|unapproved|(?:pending|awaiting) (?:approval|sign.?off)"
+)
 ACCEPTED = r"accepted|approved|adopted|ratified|active|implemented|in force|published"
 MONTH = "|".join(f"{name[:3]}(?:{name[3:]})?" for name in MONTH_NAMES)
-PLACEHOLDER = r"tb[cd]\b|to be (?:set|confirmed|agreed|decided)|\[(?:insert |enter )?date\b|x{2,}\b|dd/mm|_{3,}"
+PLACEHOLDER = r"tb[cd]\b|to be (?:set|confirmed|agreed|decided)|\[(?:insert |enter )?date\b|x{2,}\b|dd/mm"
 # A task or a live policy may have these too, so they mark nothing. But such a document has replaced nothing yet.
 UNDECIDED = ("under review", "under discussion", "in progress", "work in progress", "pending", "rfc", "cancelled")
 LONGEST_QUOTE = 80
@@ -33,7 +35,7 @@ _STATUS = re.compile(
 _ACCEPTED = re.compile(rf"(?:^|[^\w\s(] ?)(?:{ACCEPTED})(?:$| ?[^\w\s]| \d| (?:on|in|by|at|{MONTH})\b)", re.I)
 _TEMPLATE = re.compile(r"[|/] *(?:accepted|approved|deprecated)|, (?:accepted|rejected)(?:,|$)", re.I)
 _UNDONE = re.compile(r"~~[^~]*~~|(?:\[ \]|☐)[^\n☐☒☑]*|\[x\]|[☒☑]|<!--.*?-->|:[a-z_]+:(?!`)", re.I)
-_DRAFT = re.compile(rf"draft|propos|deferred|wip|in review|for |{UNAPPROVED}", re.I)
+_DRAFT = re.compile(rf"draft|propos|prelim|consult|discuss|deferred|wip|in review|for |{UNAPPROVED}", re.I)
 _UNSETTLED = re.compile(rf"[^\w\[]*(?:\[?(?:pending|awaiting|not yet|{PLACEHOLDER})|{PLACEHOLDER})", re.I)
 _BLANK = re.compile(
     r"\W*$|\W*(?:no|not|none|nothing|nil|null|n/?a|false|current|tb[acd])\b|[^\d]*\b(?:x{2,}|n{3,})\b|[\[(<{][^\d\[]*[\])>}]$",
@@ -59,7 +61,9 @@ def sign_of(word: str, where: str, words: str) -> Sign:
         word = "superseded"
     elif re.fullmatch(_REFUSED, word):
         word = "rejected"
-    elif word not in UNDECIDED and (" " in word or word in ("old", "previous", "wip", "unapproved")):
+    elif word not in UNDECIDED and (
+        " " in word or word in ("old", "previous", "wip", "unapproved", "consultation", "discussion")
+    ):
         word = "draft" if _DRAFT.match(word) else "outdated"
     return Sign(word, f"{where} “{shorten(' '.join(words.split()), LONGEST_QUOTE)}”")
 

@@ -35,11 +35,12 @@ class Documents(NamedTuple):
 def own_standings(snapshot: Snapshot) -> dict[str, Standing]:
     """Of the sources that have a sign or a mark."""
     several = len(snapshot.manifest.roots) > 1  # if all is in a folder called Archive, that tells nothing apart
+    today = date.today().isoformat()
 
     def find() -> dict[str, Standing]:
         found = {}
         for name, source in snapshot.sources.items():
-            if (sign := source.sign) and (several or not sign.of_root):
+            if (sign := source.sign) and (several or not sign.of_root) and sign.since <= today:
                 found[name] = Standing(sign.standing, sign.reason)
             elif kind := standing_of(source.status):  # read by an earlier release
                 found[name] = Standing(kind, f"its status is “{source.status}”")
@@ -48,7 +49,8 @@ def own_standings(snapshot: Snapshot) -> dict[str, Standing]:
                 found[name] = Standing(mark.word, "marked by a person")
         return found
 
-    return snapshot.kept("own standings", (*map(snapshot.manifest.state_of, ("sources", MARKS)), several), find)
+    version = (*map(snapshot.manifest.state_of, ("sources", MARKS)), several, today)
+    return snapshot.kept("own standings", version, find)
 
 
 def documents_of(snapshot: Snapshot) -> Documents:

@@ -117,6 +117,7 @@ class Sign(NamedTuple):
     standing: Literal["outdated", "draft"]
     reason: str
     of_root: bool = False  # only the followed folder's own name says so
+    since: str = ""  # the day from which it holds
 
 
 @dataclass(frozen=True, slots=True)

@@ -37,7 +37,9 @@ _OPENING_ROLES = stems("abstract introduction overview summary background contex
 
 _STANDING, _REPORT = (re.compile(rf"\b(?:{words})\b", re.I) for words in (STANDING, REPORT))
 _KEPT_UP = re.compile(
-    rf"\b(?:{STANDING}|pricelist|rates|charges|limits|conditions|requirements|plan|assessment|directory|hours)\b", re.I
+    rf"\b(?:{STANDING}|pricelist|rate ?card|rates|charges|limits|conditions|requirements|plan|assessment|directory"
+    r"|hours)\b",
+    re.I,
 )
 _PARTICULAR = re.compile(
     r"\b(?:manual|instructions|user guide|specification|spec|procedures?|contract|agreement|lease"

@@ -37,7 +37,8 @@ def edition_edge(
     if (apart or evidence == "saved") and _are_for_two_things(new, old, *texts):
         return None
     share = _share(entries, olds, exactly=evidence == "saved" and not is_kept_up(new.source.title))
-    doubtful = evidence == "saved" or not in_one_place(old, new)
+    may_be_a_series = new.periods and old.periods and not is_kept_up(f"{new.source.title} {new.source.name}")
+    doubtful = evidence == "saved" or not in_one_place(old, new) or may_be_a_series
     sure = plain and (is_kept_up(new.source.title) or not apart)
     if share < (SHARED_IF_PLAIN if sure and not doubtful else SHARED_IF_DOUBTFUL if doubtful and not sure else SHARED):
         return None
@@ -70,10 +71,13 @@ def _may_be_editions(new: Edition, old: Edition, evidence: Evidence, plain: bool
     """A date in each name is as often two seasons, months or elections."""
     kept_up = is_kept_up(new.source.title) or is_kept_up(PurePosixPath(new.source.name).stem)
     if new.periods and old.periods and new.periods != old.periods:
-        return evidence == "revision" or (kept_up and not _are_days_apart(new, old)) or (plain and not old.standing)
+        reissued = kept_up or (new.stem == old.stem and new.source.titled and not new.source.records)
+        return evidence == "revision" or (reissued and not _are_days_apart(new, old)) or (plain and not old.standing)
     if not plain and _are_named_apart(new, old):
         return False
-    return plain or kept_up or (new.stem == old.stem and (evidence != "date" or in_one_place(old, new)))
+    if new.stem != old.stem:
+        return plain or kept_up or (evidence == "saved" and bool(new.title))
+    return plain or kept_up or evidence != "date" or in_one_place(old, new)
 
 
 def _are_days_apart(new: Edition, old: Edition) -> bool:
@@ -84,10 +88,7 @@ def _are_days_apart(new: Edition, old: Edition) -> bool:
 def _are_named_apart(new: Edition, old: Edition) -> bool:
     """The names share a word, and each has one that the title lacks: "install-linux", "install-windows"."""
     title = {word[:5] for word in title_words(new.source.title)}
-    one, other = (
-        {word[:5] for word in title_words(PurePosixPath(edition.source.name).stem) if word in edition.stem}
-        for edition in (new, old)
-    )
+    one, other = new.words, old.words
     return bool(one & other and one - other - title and other - one - title)
 
 
@@ -112,7 +113,10 @@ def _speaks_of_release(edition: Edition, entries: list[Entry]) -> bool:
 
 
 def _are_for_two_things(new: Edition, old: Edition, text: str, old_text: str) -> bool:
-    """Each opens with a name that the other never uses, as the plans of two sites and the leases of two tenants do."""
+    """Each opens with a name that the other never uses, as the plans of two sites and the leases of two tenants do.
+
+    One such name is enough where it is also that of its folder.
+    """
 
     def own_names(one: Edition, own: str, other: str) -> set[str]:
         names = re.findall(r"(?<=[a-z,:] )[A-Z][a-z]{2,}\b", own[:OPENING])
@@ -120,7 +124,8 @@ def _are_for_two_things(new: Edition, old: Edition, text: str, old_text: str) ->
         found = {name.lower() for name in [*names, *filter(str.isalpha, in_path)]} - {*title_words(other), *MONTHS}
         return {name for name in found if not re.fullmatch(rf"{DOCUMENT}|\w+day|old|new|final|draft", name)}
 
-    return bool(own_names(new, text, old_text) and own_names(old, old_text, text))
+    names = own_names(new, text, old_text), own_names(old, old_text, text)
+    return all(names) or not (names[0].isdisjoint(new.folders) and names[1].isdisjoint(old.folders))
 
 
 def _share(entries: list[Entry], olds: list[Entry], exactly: bool) -> float:

@@ -52,6 +52,7 @@ _FOR_A_RELEASE = re.compile(r"\b(?:migrat\w+|upgrad\w+|what.?s.new|reference)\b"
 _RELEASE_FIELD = re.compile(r"(?:product|software|firmware|app|application)_version|release")
 _SERIES_FOLDER = re.compile(r"\b(?:releases|changelogs?|minutes|meetings|reports|newsletters|blog|posts)\b", re.I)
 _ENDS_IN_REPORT = re.compile(rf"\b(?:{REPORT})\b(?! (?!of |for |on |from )[^\W\d])", re.I)
+_PERIODIC = re.compile(r"\b(?:accounts|returns?|surveys?|inspections?|audits?|budgets?|forecasts?)\b", re.I)
 _DUMP = re.compile(r"\b(?:downloads?|desktop|misc|te?mp|attachments|unsorted|to sort|scans)\b", re.I)
 _NAMED_BY_FOLDER = {"index", "readme"}
 
@@ -61,6 +62,7 @@ class Edition:
     source: Source
     title: str  # its words, run together, without what tells editions apart; empty if it has only a name
     stem: str  # the same for its file's name
+    words: frozenset[str]  # of that name, cut short
     folders: tuple[str, ...]  # and for its folders
     revision: str
     releases: frozenset[str]  # version numbers that are a product's, and not its own
@@ -75,6 +77,7 @@ class Edition:
 def _spaced(name: str) -> str:
     """With versions and dates as they are written where a name may hold any character."""
     name = re.sub(r"(?i)(?<=v\d)_(?=\d\d?(?!\d))", ".", name)
+    name = re.sub(r"(?i)(?<![a-z])fy ?(?=\d\d(?!\d))", " FY20", name)
     name = re.sub(r"(?<!\d)(20\d\d)([01]\d)([0-3]\d)(?!\d)", r"\1-\2-\3", name)
     name = re.sub(r"(?<=[a-z])(?=[A-Z]{2}|V\d)|_", " ", name)
     return re.sub(r"(\b[vV][\d.]+) (?!OLD|NEW)[A-Z]{2,3}$", r"\1", name)  # an editor's initials
@@ -121,7 +124,9 @@ def _year_or_month(text: str) -> str:
 def _is_record(name: str) -> bool:
     """An "Incident report" is, and "Incident reporting" or "Meeting room booking" is not."""
     rest, periods = _undated(name)
-    return is_report(name) and bool(periods or _ENDS_IN_REPORT.search(_timeless(REVISION.sub(" ", rest))))
+    if periods:
+        return is_report(name) or bool(_PERIODIC.search(name) and not is_standing(name))
+    return is_report(name) and bool(_ENDS_IN_REPORT.search(_timeless(REVISION.sub(" ", rest))))
 
 
 def _releases(source: Source, rest: str) -> frozenset[str]:
@@ -138,11 +143,13 @@ def edition_of(source: Source) -> Edition:
     name, sign = _spaced(_COPY.sub("", path.stem)), source.sign
     (stem, in_name), (title, in_title) = map(_without_revision, (name, source.title if source.titled else ""))
     folders = [_spaced(folder) for folder in path.parent.parts[1:]]
+    words = title_words(_timeless(bare_title(stem)))
     rest = " / ".join(_undated(text)[0] for text in (stem, title, *folders))
     return Edition(
         source=source,
         title="".join(title_words(_AROUND_TITLE.sub(" ", _undated(title)[0]))),
-        stem="".join(title_words(_timeless(bare_title(stem)))),
+        stem="".join(words),
+        words=frozenset(word[:5] for word in words if word.isalpha()),
         folders=tuple(filter(None, ("".join(title_words(_timeless(folder))) for folder in folders))),
         revision=in_name or source.stated_revision or in_title,
         releases=_releases(source, rest),
@@ -150,7 +157,7 @@ def edition_of(source: Source) -> Edition:
         or first_date(name)
         or _year_or_month(" / ".join([source.title * source.titled, name, *folders])),
         periods=tuple(sorted({*_undated(name)[1], *_undated(source.title if source.titled else "")[1]})),
-        standing=sign.standing if sign else "",
+        standing=sign.standing if sign and not sign.since else "",
         says_later=bool(_LATER.search(name)) and not _LATER.search(source.title if source.titled else ""),
         is_stray=any(map(_DUMP.search, folders)) or "conflict" in path.stem.lower(),
         is_record=_is_record(source.title) or _is_record(name) or any(map(_SERIES_FOLDER.search, folders)),
@@ -161,7 +168,10 @@ def lineages_of(edition: Edition) -> list[Name]:
     """The names that its editions would share. A note or a message has none."""
     if not edition.source.root or "from" in edition.source.fields:
         return []
-    return [("lineage", words) for words in sorted({edition.title, edition.stem} - {"", *_NAMED_BY_FOLDER})]
+    names = {edition.title, edition.stem}
+    if edition.source.tables and not edition.title and (edition.source.date or edition.revision):
+        names.add(" ".join([*edition.folders, *(column["name"] for column in edition.source.tables[0]["columns"])]))
+    return [("lineage", words) for words in sorted(names - {"", *_NAMED_BY_FOLDER})]
 
 
 def predecessors(new: Edition, members: Sequence[Edition]) -> list[tuple[Edition, Evidence]]:
@@ -221,8 +231,11 @@ def _are_kin(old: Edition, new: Edition, evidence: Evidence) -> bool:
     same_name, near = old.stem == new.stem, in_one_place(old, new)
     if old.title and new.title and old.title != new.title and not (same_name and near):
         return False
+    if not (old.title or new.title or same_name):  # two sheets with the same columns
+        return near and evidence in ("revision", "date") and (old.words <= new.words or new.words <= old.words)
     if evidence in ("saved", "name"):
-        return same_name and near
+        # What a later file adds to the name may say that it is someone's working copy.
+        return near and (same_name or (evidence == "saved" and bool(new.title) and new.words < old.words))
     if near or old.standing == "outdated":
         return True
     # Folders side by side are mostly sites, projects or languages. At the top they are as often departments.

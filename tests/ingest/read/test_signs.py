@@ -1,3 +1,5 @@
+from datetime import date, timedelta
+
 import openpyxl
 import pytest
 
@@ -27,15 +29,18 @@ NAMES = {
         *("Finance (superseded)/travel", "Previous versions/travel", "travel OLD", "travel_old", "travel.old"),
         *("OLD travel", "old_travel", "travel (obsolete)", "travel - do not use", "travel_DONT_USE", "travelOld2"),
         *("HR Archive/travel", "Old menus/travel", "Archived Projects/travel", "travel policy withdrawn"),
+        *("Previous issues/travel", "No longer running/travel", "travel_DNU"),
     ],
     "draft": [
         *("drafts/travel", "_drafts/travel", "WIP/travel", "travel v3 DRAFT", "travel-draft-2", "Draft travel policy"),
         *("travel policy proposal", "archive/travel (draft)", "travel_v3_draft_AB", "travel (draft for comment)"),
+        "travel_redline",
     ],
     "current": [
         *("Old Town office/travel", "Goldsmiths/travel", "proposals/travel", "travel (1)", "travel 2019", "draft"),
         *("travel for under 5 years old", "travel with old and new cars", "travel archive", "Draftsmen travel"),
         *("Old Building travel policy", "old-kent-road", "travel 2 yr old", "Acme - Proposal", "draft-js"),
+        "cars no longer leased",
     ],
 }
 
@@ -74,6 +79,7 @@ OPENINGS = {
         *("DRAFT - not for circulation", "Version 0.3 (draft)", "This document is a draft.", "Draft for comment"),
         *("Version: 4\nApproved by: pending", "Status: in review", "Not yet approved"),
         *("🚧 DRAFT 🚧", "This is a draft.", "Takes effect on [date].", "This policy has not yet been approved."),
+        *("Consultation copy", "Nothing here has been agreed.", "Rev C (pending)", "An outline - not approved"),
     ],
     "current": [
         *("If this page is out of date, tell us.", "This page is archived after a year.", "Deprecated: no"),
@@ -89,6 +95,11 @@ OPENINGS = {
         *("## Status\n\nProposed 2021-03-01\n\nAccepted 2021-04-01", "Status: ~~Proposed~~ Accepted"),
         *("## Status\n\n- [ ] Proposed\n- [x] Accepted", "## Status\n\nRejected orders go back to the buyer."),
         *("Version: 2.0 (replaces draft 1.3)", "Owner: HR\nApproved by: Board (review pending)"),
+        *(
+            "Owner: HR\nApproved by: ________",
+            "Your passport expires 1 May 2020",
+            "Valid until 1 May 2020, then renews",
+        ),
         f"| Team | {'[a](b.md) ' * 40}| chat |\n|---|---|---|",
     ],
 }
@@ -114,9 +125,16 @@ def test_signs_that_open_a_document(kind):
         ("a.pdf", pdf_file(["Travel policy", RULE, RULE], watermark="DRAFT"), "draft"),
         ("travel draft3.docx", word_file(["Approved on 19 March 2024.", RULE], "Travel", "2024-03-20"), "current"),
         ("travel draft4.docx", word_file(["Approved on 19 March 2024.", RULE], "Travel", "2025-03-20"), "draft"),
+        ("a.docx", word_file(["From: HR", "Date: 1 May 2020", RULE], "Memo", header="RESCINDED 9/5/23"), "outdated"),
         ("a.xlsx", sheet("OBSOLETE"), "outdated"),
     ],
     ids=lambda value: value[:20] if isinstance(value, str) else "",
 )
 def test_signs_in_front_matter_titles_margins_and_watermarks(name, content, kind):
     assert standing(name, content) == kind
+
+
+def test_a_document_is_outdated_a_year_after_its_stated_end(folder):
+    ends = {f"{days}.md": date.today() - timedelta(days) for days in (-30, 300, 400)}
+    folder.ingest({name: f"# Offer\n\nValid until {day}\n\n{RULE}" for name, day in ends.items()})
+    assert [name for name in ends if folder.entries(name)[0].provenance.standing] == ["400.md"]

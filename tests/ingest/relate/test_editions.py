@@ -1,4 +1,6 @@
-from tests.samples import pdf_file, word_file
+import csv
+
+from tests.samples import pdf_file, word_file, workbook
 from tests.support import inside
 
 SENTENCES = [
@@ -48,6 +50,20 @@ EDITIONS = {
         "staff/rota/Locks.md": page("Locks", 100, "Rev B 10/21"),
         "safety/Locks.md": page("Locks", 150, "Rev C 11/24"),
     },
+    "dated names": same_name("Deliveries", "Deliveries_2022-11-14.md", "Deliveries_2025-04-07.md"),
+    "fiscal years": {"RateCard_FY24.csv": table(100), "RateCard_FY25.csv": table(150)},
+    "footers": {
+        f"{name}.docx": word_file([*SENTENCES, f"The float is £{year}."], "Terms", footer=f"Acme | rev. 03/{year}")
+        for name, year in (("Terms USE THIS ONE", 20), ("Terms", 24))
+    },
+    "a longer name": {
+        "Safes first go.docx": word("Safes", 100, "2022-01-01"),
+        "Safes.docx": word("Safes", 150, "2025-01-01"),
+    },
+    "two sheets": {
+        f"{name}.xlsx": workbook(S=[[f"Prices from 1 May {year}"], [], *csv.reader(table(year).splitlines())])
+        for name, year in (("CURRENT PRICES", 2023), ("Price list", 2025))
+    },
     "tables": {"limits_v1.csv": table(100), "limits_v2.csv": table(150)},
 }
 NO_EDITIONS = {
@@ -78,6 +94,14 @@ NO_EDITIONS = {
     "two tenants": {
         f"{n}.md": page("Tenancy agreement", n, f"Date: 202{n}-01-01\n\nThe tenant is {firm}.")
         for n, firm in enumerate(("Acme", "Globex"))
+    },
+    "a working copy": {
+        "Vaults.docx": word("Vaults", 100, "2022-01-01"),
+        "Vaults with my notes.docx": word("Vaults", 150, "2025-01-01"),
+    },
+    "one site's own": {
+        "Scotland/Night rules v1.md": page("Night rules", 100, "For staff in Scotland."),
+        "Night rules v3.md": page("Night rules", 150),
     },
     "its title": {f"form v4.{n}.md": page(f"Acme VPAT v4.{n}", n) for n in (1, 2)},
     "its years": {f"Server {n} setup guide.md": page(f"Server {n} setup guide", n) for n in (2019, 2022)},
