@@ -11,7 +11,7 @@ SHORT_LINE = 120
 
 _DATELINE = re.compile(
     r"\b(?:edition|version|issued|updated|reviewed|revised|rev|released|published|prepared|effective|dated?"
-    r"|approved|adopted|in force|(?:valid|prices|rates|fees|appl(?:y|ies)\b.*) from|written|held|posted)\b",
+    r"|approved|adopted|in force|(?:valid|prices|rates|fees|appl(?:y|ies)\b.*) from|written|held|posted|as (?:at|of))\b",
     re.I,
 )
 _LOOKS_AHEAD = re.compile(
@@ -25,19 +25,21 @@ _ENDS = re.compile(
     r"|(?:valid|effective|in force|appl(?:y|ies)|runs?)(?: only)?(?: from .{4,25})? (?:until|to|through|thru)):? ",
     re.I,
 )
+_SENTENCE_END = re.compile(r"(?<=\w\w\w\w)\. (?=[A-Z])")
 _GOES_ON = re.compile(r"renew|thereafter|exten[ds]|unless|\bor\b", re.I)
 
 
 def opening_lines(opening: list[Block]) -> Iterator[str]:
     """A header that was typed as a paragraph has a sentence for each line."""
     for line in (plain(line[:600]) for b in opening if b.kind == "text" for line in b.text.split("\n", 6)[:6]):
-        yield from [line] if len(line) < SHORT_LINE else re.split(r"(?<=\w\w\w\w)\. (?=[A-Z])", line)[:3]
+        yield from [line] if len(line) < SHORT_LINE else _SENTENCE_END.split(line)[:3]
 
 
 def datelines(opening: list[Block]) -> Iterator[str]:
     """Short lines that date the document, as against sentences that mention a date."""
     lines = [line for block in opening[:4] if block.kind == "text" for line in block.text.split("\n", 4)[:4]]
-    return _dating([*lines, *filter(_DATELINE.match, opening_lines(opening[:2]))], also_alone=True)
+    sentences = (part for line in opening_lines(opening[:2]) for part in _SENTENCE_END.split(line))
+    return _dating([*lines, *filter(_DATELINE.match, sentences)], also_alone=True)
 
 
 def margin_datelines(margins: Iterable[str]) -> Iterator[str]:

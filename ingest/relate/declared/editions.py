@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from datetime import date
 from pathlib import PurePosixPath
 
+from ingest.read.status import ACCEPTED
 from ingest.relate.declared.lineage import Edition, Evidence, in_one_place
 from ingest.relate.edges import make_edge, whole
 from ingest.store.rows import SENTENCE, Edge, Entry
@@ -21,6 +22,7 @@ SHARED_IF_PLAIN, SHARED_IF_DOUBTFUL = 0.1, 0.5
 SHORTEST_LIFE = 90  # days; namesakes that are dated closer than this are a series
 OPENING = 400  # characters, in which a document names what it is for
 _CALLED_EDITION = re.compile(r"\b(?:edition|version|revision|effective)", re.I)
+_STAMPED = rf"(?:{ACCEPTED}|issued|dated|effective|revised|reviewed|updated|of|from)\b"
 _OF_ITSELF = re.compile(rf"supers|replac|\bthis (?:\w+ )?{DOCUMENT}|\bthis is\b", re.I)
 
 
@@ -100,11 +102,9 @@ def _are_copies(new: Edition, old: Edition, evidence: Evidence, text: str, old_t
 
 
 def _speaks_of_release(edition: Edition, entries: list[Entry]) -> bool:
-    """Its sentences say what that version does, so the version is a product's."""
-    named = re.compile(
-        rf"(?<![\w.])(?:v|version |release ){'?' * ('.' in edition.revision)}{re.escape(edition.revision)}(?!\w|\.\d)",
-        re.I,
-    )
+    """Its sentences say what that version does, so the version is a product's. A stamp is no such sentence."""
+    label = rf"(?i:v|version |release ){'?' * ('.' in edition.revision)}{re.escape(edition.revision)}(?!\w|\.\d)"
+    named = re.compile(rf"\b(?:[a-z]+|In|With|From|Since) (?:[A-Z]\w* )*{label}|(?<![\w.]){label} (?!{_STAMPED})[a-z]")
     texts = (entry.text[s.start : s.end] for entry in entries for s in entry.spans if s.kind == SENTENCE)
     return any(
         named.search(text) and len(stems(text)) > 3 and text.endswith(".") and not _OF_ITSELF.search(text)

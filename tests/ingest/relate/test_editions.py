@@ -64,6 +64,13 @@ EDITIONS = {
         f"{name}.xlsx": workbook(S=[[f"Prices from 1 May {year}"], [], *csv.reader(table(year).splitlines())])
         for name, year in (("CURRENT PRICES", 2023), ("Price list", 2025))
     },
+    "stamps": {
+        f"Porters v{n}.md": page("Porters", n, f"Acme Stores Limited. Version {n}, February 202{n}.") for n in (2, 3)
+    },
+    "captions": {
+        f"{name}.md": page("Depot directory", year, f"For all who work in the depot. Issued April {year}.")
+        for name, year in (("numbers", 2023), ("who to ring", 2025))
+    },
     "tables": {"limits_v1.csv": table(100), "limits_v2.csv": table(150)},
 }
 NO_EDITIONS = {
