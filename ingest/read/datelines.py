@@ -10,8 +10,9 @@ from ingest.text.markup import plain
 SHORT_LINE = 120
 
 _DATELINE = re.compile(
-    r"\b(?:edition|version|issued|updated|reviewed|revised|rev|released|published|prepared|effective|dated?"
-    r"|approved|adopted|in force|(?:valid|prices|rates|fees|appl(?:y|ies)\b.*) from|written|held|posted|as (?:at|of))\b",
+    r"\b(?:edition|version|issued|issue \d+|updated|reviewed|revised|rev|released|published|prepared|effective|dated?"
+    r"|approved|adopted|in force|(?:valid|prices|rates|fees|appl(?:y|ies)\b.*) from|written|held|posted"
+    r"|as (?:at|of))\b",
     re.I,
 )
 _LOOKS_AHEAD = re.compile(
@@ -21,8 +22,9 @@ _LOOKS_AHEAD = re.compile(
 )
 _REVISED_IN = re.compile(r"\brev(?:ised)?\.?:? (0?[1-9]|1[0-2])/(?:20)?([0-2]\d)(?![\d/])", re.I)
 _ENDS = re.compile(
-    r"\W*(?:(?:th(?:is|ese) (?:\w+ ){1,2}|offer )(?:is |are )?)?(?:expires?(?: on)?|expir\w+ date"
-    r"|(?:valid|effective|in force|appl(?:y|ies)|runs?)(?: only)?(?: from .{4,25})? (?:until|to|through|thru)):? ",
+    r"\W*(?:(?:th(?:is|ese) (?:\w+ ){1,2}|(?:offer|prices|rates|fees) )(?:is |are )?)?(?:expires?(?: on)?|expir\w+ date"
+    r"|(?:valid|good|effective|in force|appl(?:y|ies)|runs?|holds?)(?: only)?(?: for \w+)?(?: from .{4,25})?"
+    r" (?:until|to|through|thru)):? ",
     re.I,
 )
 _SENTENCE_END = re.compile(r"(?<=\w\w\w\w)\. (?=[A-Z])")

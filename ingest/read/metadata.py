@@ -15,12 +15,14 @@ from ingest.read.signs import approvals, is_banner, own_sign
 from ingest.read.status import Sign, standing_of
 from ingest.text.dates import dates_in, first_date, is_believable
 from ingest.text.document import Block, Document
-from ingest.text.genres import is_role
+from ingest.text.genres import is_kept_up, is_role
 from ingest.text.markup import shorten
-from ingest.text.revisions import latest_revision, stated_revision
+from ingest.text.revisions import latest_revision, revision_in, stated_revision
 
 # The days that libraries and blank templates leave in a file's properties.
 _TEMPLATE_DAYS = {"2000-01-01", "2006-08-16", "2006-09-16", "2013-01-27", "2013-12-23", "2015-06-05"}
+_OFFICE = re.compile(r"\.(?:docx?|pptx?|xlsx?|od[tps]|pdf)$", re.I)
+_OF_A_PRODUCT = re.compile(r"guide|manual|spec|protocol|reference|release|notes|\bapi\b|data ?sheet", re.I)
 GRACE = timedelta(days=365)
 JUST_APPROVED = timedelta(days=14)
 LONGEST_NOTICE = timedelta(days=366)  # from saving a document to the date that it states
@@ -35,6 +37,7 @@ class Metadata:
     tags: list[str]
     fields: dict[str, Any]
     saved: str  # the day of its last change, by its own properties
+    caption: str  # of a document without a title: a first line that reads as one
     revision: str  # as its header gives it: "2.1" or "B"
     sign: list[Any]  # the fields of the store's Sign, if it has one
 
@@ -53,6 +56,7 @@ def describe(document: Document, name: str, date_order: str | None) -> Metadata:
         document.warnings.append(f"its date, {stated[0]}, could be day or month first: set --date-order dmy or mdy")
     sign = own_sign(document, known, opening, title)
     lines, saved = [*opening_lines(opening), *margins], _saved(document, known, dated, date_order)
+    revision = stated_revision(known, lines) or latest_revision(_tables(document.blocks))
     return Metadata(
         title=shorten(" ".join((title or stem).split()), 300),
         titled=bool(title),
@@ -61,9 +65,11 @@ def describe(document: Document, name: str, date_order: str | None) -> Metadata:
         tags=[*_listed(known.get("tags")), *document.tags],
         fields=fields,
         saved=saved,
-        revision=stated_revision(known, lines) or latest_revision(_tables(document.blocks)),
+        caption="" if title else _caption(opening),
+        revision=revision,
         sign=_sign(sign, document, name, title, _is_just_approved(opening, saved))
-        or _ended(document, opening, margins),
+        or _ended(document, opening, margins)
+        or _before_first_version(revision or revision_in(stem.replace("_", " ")), f"{title} {name}", opening),
     )
 
 
@@ -76,6 +82,12 @@ def _title(document: Document, known: dict[str, Any]) -> str:
     headline = first.name if first and on_top and not (is_role(first.name) and len(real) > 1) else ""
     given = "" if is_banner(document.title) and real else document.title
     return given or str(document.fields.get("title") or "") or headline or str(known.get("title") or "")
+
+
+def _caption(opening: list[Block]) -> str:
+    """It must name a kind of document, since a letterhead stands in the same place."""
+    lines = (line.strip() for line in islice(opening_lines(opening), 2))
+    return next((line for line in lines if is_kept_up(line) and re.fullmatch(r"[^.:]{4,80}", line)), "")
 
 
 def _tables(blocks: list[Block]) -> Iterator[str]:
@@ -114,6 +126,14 @@ def _ended(document: Document, opening: list[Block], margins: list[str]) -> list
     if "from" in document.fields or not (end := ending([*headings, *opening_lines(opening[:2]), *margins])):
         return []
     return ["outdated", f"it says “{end[1]}”", False, str(date.fromisoformat(end[0]) + GRACE)]
+
+
+def _before_first_version(revision: str, names: str, opening: list[Block]) -> list[Any]:
+    """In document control, 1.0 is the first approved version. A web page's or a manual's number may be a product's."""
+    controlled = _OFFICE.search(names) and not _OF_A_PRODUCT.search(names)
+    if not (controlled and re.fullmatch(r"0\.\d+", revision)) or any(approvals(opening)):
+        return []
+    return ["draft", f"its version, {revision}, comes before the first", False]
 
 
 def _listed(value: Any) -> list[str]:

@@ -97,7 +97,12 @@ def source_for(
 ) -> Source:
     metadata = prepared.metadata
     details: Row = {"fields": metadata.fields, "tables": prepared.tables, "note": note}
-    details |= {"saved": metadata.saved, "revision": metadata.revision, "sign": metadata.sign}
+    details |= {
+        "saved": metadata.saved,
+        "caption": metadata.caption,
+        "revision": metadata.revision,
+        "sign": metadata.sign,
+    }
     return Source(
         name=name,
         root=root,

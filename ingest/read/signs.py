@@ -37,7 +37,14 @@ _NOT_TO_BE_USED = re.compile(rf"(?:do not|don['’]?t) use(?: this {DOCUMENT})?(
 _FOR_DISCUSSION = re.compile(
     r"(?:Proposal f|F)or (?:discussion|comment|consultation)(?: (?:at|by|with|only)\b[^:]*|\..*)?"
     rf"|(?:.*\. )?Nothing (?:here|in this \w+) (?:is|has been) (?:agreed|approved|decided|final)\b.*"
+    r"|(?:A p|P)roposal (?:for|to) the (?i:board|trustees|governors|directors|(?:\w+ )?committee)\b.*"
     rf"|.* [-–—] (?:{UNAPPROVED})(?:[,.].*)?"
+)
+_GIVEN_UP = re.compile(
+    r"we (?:(?:do not|don['’]?t)(?=[^.,;]* any ?more)|no longer|(?:have )?stopped) \w+ "
+    rf"(?:(?:it|things) (?:this way|like this)|th(?:is|ese)(?: (?:{DOCUMENT}|sheet|list|slide)s?)?"
+    r"(?=\W*$|[,.;!]| [-–—] | (?:any ?more|after|since|in \w* ?\d{4})\b))",
+    re.I,
 )
 _APART = re.compile(r" [-–—/] |[–—|·•()\[\]\t]|[.!;,:](?: |$)| {3,}")
 _LABEL = re.compile(
@@ -143,6 +150,8 @@ def _in_banners(opening: list[Block], title: str) -> Iterator[Sign]:
             yield from (s for s in _stamped(text, parts, "it says") if not (is_history and s.word == "draft"))
             if _UNDATED.search(text) and not _FORM.search(title):
                 yield sign_of("draft", "it says", text)
+            if number < 2 and not is_occasion(title) and _GIVEN_UP.match(text):
+                yield sign_of("outdated", "it says", text)
             if number < 3 and not is_occasion(title) and _FOR_DISCUSSION.fullmatch(text):
                 yield sign_of("draft", "it says", text)
 

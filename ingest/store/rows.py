@@ -139,7 +139,7 @@ class Source(Flat):
     records: int
     embeddable: int
     warnings: list[str]
-    details: str  # JSON: fields, tables, the three below and, of a note, what was written
+    details: str  # JSON: fields, tables, the four below and, of a note, what was written
 
     def _detail(self, name: str) -> Any:
         """Every source is asked, and few have it."""
@@ -149,6 +149,10 @@ class Source(Flat):
     def saved(self) -> str:
         """The day of its last change, by its own properties."""
         return self._detail("saved") or ""
+
+    @property
+    def caption(self) -> str:
+        return self._detail("caption") or ""
 
     @property
     def stated_revision(self) -> str:

@@ -26,8 +26,8 @@ def stated_revision(fields: Mapping[str, Any], lines: Iterable[str]) -> str:
     stated = [f"version {str(fields[name]).lstrip('vV')}" for name in _FIELDS if fields.get(name)]
     for line in lines:
         if len(line) < LONGEST_STAMP and (found := REVISION.search(line)):
-            opens_a_part = re.search(r"(?:^|[|·•(,.–—-] ?|\t|\d )$", line[: found.start()])
-            ends_it = re.match(r"$|\W(?:\W|$)| ?[|·•(–—-]|\t| (?:\w{3,9} )?\d", line[found.end() :])
+            opens_a_part = re.search(r"(?:^|[|·•(,.–—-] ?| / |\t|  |\d )$", line[: found.start()])
+            ends_it = re.match(r"$|\W(?:\W|$)| ?[|·•(–—-]| / |\t|  | (?:\w{3,9} )?\d", line[found.end() :])
             stated += [found[0]] if opens_a_part and ends_it and not _OF_ANOTHER.search(line[: found.start()]) else []
     return next(filter(None, map(revision_in, stated)), "")
 

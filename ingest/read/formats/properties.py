@@ -27,7 +27,8 @@ def add_properties(document: Document, archive: zipfile.ZipFile) -> None:
     if "docProps/core.xml" in names:
         core = _parsed(archive.read("docProps/core.xml"))
         document.saved = core.findtext("{*}modified") or core.findtext("{*}created") or ""
-        document.margins += filter(None, [core.findtext("{*}contentStatus")])
+        if status := core.findtext("{*}contentStatus"):
+            document.fields.setdefault("document_status", status)
     elif "meta.xml" in names:  # OpenDocument
         meta = _parsed(archive.read("meta.xml"))
         document.saved = meta.findtext("{*}meta/{*}date") or meta.findtext("{*}meta/{*}creation-date") or ""

@@ -38,10 +38,14 @@ def edition_edge(
         return None
     if (apart or evidence == "saved") and _are_for_two_things(new, old, *texts):
         return None
+    renamed = new.stem != old.stem and not new.words < old.words and old.standing != "outdated"
+    loosely_tied = renamed and (evidence == "saved" or not in_one_place(old, new))
+    if loosely_tied and (_are_named_apart(new, old) or _is_a_variant(new, *texts) or _is_a_variant(old, *texts[::-1])):
+        return None
     share = _share(entries, olds, exactly=evidence == "saved" and not is_kept_up(new.source.title))
     may_be_a_series = new.periods and old.periods and not is_kept_up(f"{new.source.title} {new.source.name}")
     doubtful = evidence == "saved" or not in_one_place(old, new) or may_be_a_series
-    sure = plain and (is_kept_up(new.source.title) or not apart)
+    sure = plain and not loosely_tied and (is_kept_up(new.source.title) or not apart)
     if share < (SHARED_IF_PLAIN if sure and not doubtful else SHARED_IF_DOUBTFUL if doubtful and not sure else SHARED):
         return None
     return make_edge(
@@ -92,6 +96,12 @@ def _are_named_apart(new: Edition, old: Edition) -> bool:
     title = {word[:5] for word in title_words(new.source.title)}
     one, other = new.words, old.words
     return bool(one & other and one - other - title and other - one - title)
+
+
+def _is_a_variant(edition: Edition, text: str, other_text: str) -> bool:
+    """Its path names something that only its own text speaks of."""
+    in_path = set(filter(str.isalpha, stems(str(PurePosixPath(edition.source.name).with_suffix("")))))
+    return bool(in_path & stems(text) - stems(other_text))
 
 
 def _are_copies(new: Edition, old: Edition, evidence: Evidence, text: str, old_text: str) -> bool:

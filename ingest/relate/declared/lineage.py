@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import date
 from pathlib import PurePosixPath
 from typing import Literal
 
@@ -19,6 +20,7 @@ from ingest.text.revisions import REVISION, numbers_of, revision_in
 Evidence = Literal["sign", "revision", "date", "name", "saved"]
 
 MOST_MEMBERS = 200  # more documents of one name are a series, or one form filled in again and again
+REISSUED_AFTER = 300  # days
 NEAREST = 3  # earlier editions that each is joined to, so that the chain holds when one turns out to be a draft
 # Neither part of a code, as in "SOP-2002", nor of a product's name, as in "Server 2019 guide".
 YEAR = re.compile(
@@ -61,6 +63,7 @@ _NAMED_BY_FOLDER = {"index", "readme"}
 class Edition:
     source: Source
     title: str  # its words, run together, without what tells editions apart; empty if it has only a name
+    caption: str  # the same for its title, or else for the line that stands in for one
     stem: str  # the same for its file's name
     words: frozenset[str]  # of that name, cut short
     folders: tuple[str, ...]  # and for its folders
@@ -138,6 +141,10 @@ def _releases(source: Source, rest: str) -> frozenset[str]:
     return frozenset([*stated, *re.findall(r"(?<![a-z])v\d+(?:\.\d+)*|\d+(?:\.[\dx]+)+", rest.lower())])
 
 
+def _run_together(title: str) -> str:
+    return "".join(title_words(_AROUND_TITLE.sub(" ", _undated(title)[0])))
+
+
 def edition_of(source: Source) -> Edition:
     path = PurePosixPath(source.name)
     name, sign = _spaced(_COPY.sub("", path.stem)), source.sign
@@ -147,7 +154,8 @@ def edition_of(source: Source) -> Edition:
     rest = " / ".join(_undated(text)[0] for text in (stem, title, *folders))
     return Edition(
         source=source,
-        title="".join(title_words(_AROUND_TITLE.sub(" ", _undated(title)[0]))),
+        title=_run_together(title),
+        caption=_run_together(title or _without_revision(source.caption)[0]),
         stem="".join(words),
         words=frozenset(word[:5] for word in words if word.isalpha()),
         folders=tuple(filter(None, ("".join(title_words(_timeless(folder))) for folder in folders))),
@@ -168,7 +176,7 @@ def lineages_of(edition: Edition) -> list[Name]:
     """The names that its editions would share. A note or a message has none."""
     if not edition.source.root or "from" in edition.source.fields:
         return []
-    names = {edition.title, edition.stem}
+    names = {edition.caption, edition.stem}
     if edition.source.tables and not edition.title and (edition.source.date or edition.revision):
         names.add(" ".join([*edition.folders, *(column["name"] for column in edition.source.tables[0]["columns"])]))
     return [("lineage", words) for words in sorted(names - {"", *_NAMED_BY_FOLDER})]
@@ -231,19 +239,28 @@ def _are_kin(old: Edition, new: Edition, evidence: Evidence) -> bool:
     same_name, near = old.stem == new.stem, in_one_place(old, new)
     if old.title and new.title and old.title != new.title and not (same_name and near):
         return False
-    if not (old.title or new.title or same_name):  # two sheets with the same columns
-        return near and evidence in ("revision", "date") and (old.words <= new.words or new.words <= old.words)
+    if not (old.title or new.title or same_name):  # two files with one caption, or two sheets with the same columns
+        alike = old.caption == new.caption != "" or old.words <= new.words or new.words <= old.words
+        return near and evidence in ("revision", "date") and alike
     if evidence in ("saved", "name"):
         # What a later file adds to the name may say that it is someone's working copy.
-        return near and (same_name or (evidence == "saved" and bool(new.title) and new.words < old.words))
+        renamed = new.words < old.words or (_is_renamed(old, new) and not old.words <= new.words)
+        return near and (same_name or (evidence == "saved" and bool(new.title) and renamed))
     if near or old.standing == "outdated":
         return True
     # Folders side by side are mostly sites, projects or languages. At the top they are as often departments.
     differences = [one != other for one, other in zip(old.folders, new.folders, strict=False)]
     parallel = len(old.folders) == len(new.folders) and sum(differences) == 1
     if PurePosixPath(old.source.name).stem != PurePosixPath(new.source.name).stem:
-        return same_name and not (parallel and len(differences) > 1)
+        stray = _is_renamed(old, new) and is_kept_up(new.source.title)
+        return (same_name or stray) and not (parallel and len(differences) > 1)
     return evidence == "revision" and not parallel
+
+
+def _is_renamed(old: Edition, new: Edition) -> bool:
+    """One title, long enough apart that they are not two uses of one template."""
+    days = [date.fromisoformat(f"{day}-01-01"[:10]) for one in (old, new) if (day := one.date or one.source.saved)]
+    return old.title == new.title != "" and len(days) == 2 and (days[1] - days[0]).days >= REISSUED_AFTER
 
 
 def in_one_place(old: Edition, new: Edition) -> bool:

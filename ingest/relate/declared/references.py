@@ -117,7 +117,7 @@ def _in_fields(source: Source, in_text: list[Reference]) -> Iterator[Reference]:
             for one in (one for one in values if one and one not in stated):
                 yield Reference(relation, source.first_id, quote, one, partial=bool(_PARTLY.search(one)))
         elif field_name(name) == "status":
-            yield from _declarations(quote, source.first_id, "")
+            yield from _declarations(quote, source.first_id)
 
 
 def _unnest(item: object) -> str:
@@ -126,7 +126,7 @@ def _unnest(item: object) -> str:
 
 
 def _in_text(entry: Entry, definitions: dict[str, str]) -> Iterator[Reference]:
-    before = ""
+    before = ["", ""]  # the last two sentences
     listing: Reference | None = None  # of "This memo supersedes the following:"
     for span in entry.statements:
         quote = " ".join(entry.text[span.start : span.end].split())
@@ -146,7 +146,7 @@ def _in_text(entry: Entry, definitions: dict[str, str]) -> Iterator[Reference]:
         # "Does not supersede ADR 23" is no pointer to ADR 23 either.
         if not declared and not (_ANY_FORM.search(text) and _UNREAL.search(text)) and not _DEFINITION.match(quote):
             yield from _pointers(text, quote, entry.id)
-        before = text
+        before = [before[1], text]
 
 
 def _is_of_its_section(reference: Reference, entry: Entry) -> bool:
@@ -176,7 +176,7 @@ def _with_inline_links(text: str, definitions: dict[str, str]) -> str:
     return re.sub(r"\[([^\[\]]+)\](?:\[([^\[\]]*)\])?(?![(:])", inline, text) if definitions else text
 
 
-def _declarations(text: str, entry_id: str, sentence_before: str) -> Iterator[Reference]:
+def _declarations(text: str, entry_id: str, before: Sequence[str] = ("",)) -> Iterator[Reference]:
     verbs: list[tuple[Relation, re.Match[str]]] = [("supersedes", verb) for verb in _ACTIVE.finditer(text)]
     verbs += [("superseded_by", verb) for verb in _PASSIVE.finditer(text)]
     verbs.sort(key=lambda found: found[1].start())
@@ -204,13 +204,13 @@ def _declarations(text: str, entry_id: str, sentence_before: str) -> Iterator[Re
             else subject
         )
         subject = _PARTLY.sub("", subject)
-        # "It" is the document only if the verb, or the sentence before, says so.
+        # "It" is the document only if the verb, or what was said just before, says so.
         vague = re.search(r"\b(?:it|this|these) +(?:\w+ +)?$", subject, re.I) and not re.match("super", verb[0], re.I)
         bare = re.fullmatch(_FILLER, subject, re.I) and not re.search(r"\d", re.sub(r"\d{4}-\d\d-\d\d", "", subject))
-        told = re.search(rf"\bthis (?:\w+ )?{DOCUMENT}", sentence_before, re.I)
+        told = re.search(rf"\bthis (?:\w+ )?{DOCUMENT}", " ".join(before[-1 - (relation == "supersedes") :]), re.I)
         if (bare and not (vague and not told)) or _SELF.search(subject):
             pronoun = re.search(r"\b(?:it|this|these)\b", subject, re.I) and not _NAMES_ITSELF.search(subject)
-            if pronoun and relation == "superseded_by" and not told and _is_prose(sentence_before):
+            if pronoun and relation == "superseded_by" and not told and _is_prose(before[-1]):
                 continue  # it is what the sentence before spoke of
             loose = relation == "superseded_by" and bool(pronoun or MAY_BE_A_THING.search(subject))
             yield Reference(relation, entry_id, text, target, partial=partial, loose=loose)

@@ -1,5 +1,6 @@
 from datetime import date, timedelta
 
+import docx
 import openpyxl
 import pytest
 
@@ -21,6 +22,13 @@ def sheet(header):
     book.active.append([RULE])
     book.active.oddHeader.center.text, book.active.oddHeader.center.size = header, 14
     return saved(book)
+
+
+def with_status(status):
+    document = docx.Document()
+    document.add_paragraph(RULE)
+    document.core_properties.content_status = status
+    return saved(document)
 
 
 NAMES = {
@@ -74,12 +82,14 @@ OPENINGS = {
         *("This policy is no longer in force.", ":::note Superseded\n:::", "Withdrawn on 3 May 2021", "OLD VERSION"),
         *("⚠️ Note: this is an archived copy.", "| Owner | HR |\n|---|---|\n| Status | Obsolete |"),
         *("⚠️ **DEPRECATED** ⚠️", "This policy has expired.", "## Status\n\nAccepted\n\nSuperseded by ADR 9"),
+        *("** we don't do it this way any more **", "We no longer use this form.", "Prices good through 1 May 2020."),
     ],
     "draft": [
         *("DRAFT - not for circulation", "Version 0.3 (draft)", "This document is a draft.", "Draft for comment"),
         *("Version: 4\nApproved by: pending", "Status: in review", "Not yet approved"),
         *("🚧 DRAFT 🚧", "This is a draft.", "Takes effect on [date].", "This policy has not yet been approved."),
         *("Consultation copy", "Nothing here has been agreed.", "Rev C (pending)", "An outline - not approved"),
+        "Proposal for the Finance Committee, May 2024",
     ],
     "current": [
         *("If this page is out of date, tell us.", "This page is archived after a year.", "Deprecated: no"),
@@ -100,6 +110,8 @@ OPENINGS = {
             "Your passport expires 1 May 2020",
             "Valid until 1 May 2020, then renews",
         ),
+        *("We no longer use this supplier.", "We don't do this.", "We stopped using these vans in 2020."),
+        "Proposal for the new car park",
         f"| Team | {'[a](b.md) ' * 40}| chat |\n|---|---|---|",
     ],
 }
@@ -126,6 +138,13 @@ def test_signs_that_open_a_document(kind):
         ("travel draft3.docx", word_file(["Approved on 19 March 2024.", RULE], "Travel", "2024-03-20"), "current"),
         ("travel draft4.docx", word_file(["Approved on 19 March 2024.", RULE], "Travel", "2025-03-20"), "draft"),
         ("a.docx", word_file(["From: HR", "Date: 1 May 2020", RULE], "Memo", header="RESCINDED 9/5/23"), "outdated"),
+        ("travel_v0.3.docx", word_file([RULE], "Travel"), "draft"),
+        ("a.docx", word_file(["Version 0.3", RULE], "Travel"), "draft"),
+        ("a.docx", word_file(["Version 0.9", "Approved on 19 March 2024.", RULE], "Travel"), "current"),
+        ("a.docx", word_file(["Version 0.3", RULE], "Router manual"), "current"),
+        ("a.md", f"{PAGE}\n\nVersion 0.3", "current"),
+        ("a.docx", with_status("Expired"), "outdated"),
+        ("a.docx", with_status("Final"), "current"),
         ("a.xlsx", sheet("OBSOLETE"), "outdated"),
     ],
     ids=lambda value: value[:20] if isinstance(value, str) else "",

@@ -35,6 +35,7 @@ def test_the_ways_that_authors_declare_a_successor(folder):
         "These rules supersede ADR 7 for all teams.",
         "Effective 1 May, this Memo No. 4 shall replace ADR 7.",
         "ADR 7 is superseded by this record.",
+        "This record covers jobs. Mail is dealt with elsewhere. It takes the place of ADR 7.",
         "This memo supersedes the following:\n\n- ADR 7\n- the old poster",
         "| Status | Accepted |\n|---|---|\n| Supersedes | ADR 7 |",
         'This record replaces "Queue in Redis", which was slow.',

@@ -1,7 +1,7 @@
 import csv
 
 from tests.samples import pdf_file, word_file, workbook
-from tests.support import inside
+from tests.support import inside, pages
 
 SENTENCES = [
     "Count the drawer before each shift begins.",
@@ -71,6 +71,22 @@ EDITIONS = {
         f"{name}.md": page("Depot directory", year, f"For all who work in the depot. Issued April {year}.")
         for name, year in (("numbers", 2023), ("who to ring", 2025))
     },
+    "one caption": {
+        f"{name}.txt": f"Spending limits\n\nThese limits apply from 1 May {year}.\n\n{' '.join(SENTENCES)}"
+        for name, year in (("delegation", 2022), ("who signs", 2024))
+    },
+    "slashes": {
+        f"{name}.docx": word_file([*SENTENCES, f"The float is £{n}."], "Voids", footer=f"Voids / Issue {n} / Acme")
+        for name, n in (("Voids FINAL", 1), ("Voids (2)", 2))
+    },
+    "another name": {
+        "Cashing up.docx": word("Cashing up", 100, "2022-01-01"),
+        "Tuesday talk.docx": word("Cashing up", 150, "2025-01-01"),
+    },
+    "another name and folder": {
+        "shop/tills/to print.md": page("Voucher rules", 100, "Issued 8 May 2022"),
+        "office/Vouchers.md": page("Voucher rules", 150, "Issued 8 May 2025"),
+    },
     "tables": {"limits_v1.csv": table(100), "limits_v2.csv": table(150)},
 }
 NO_EDITIONS = {
@@ -106,6 +122,17 @@ NO_EDITIONS = {
         "Vaults.docx": word("Vaults", 100, "2022-01-01"),
         "Vaults with my notes.docx": word("Vaults", 150, "2025-01-01"),
     },
+    "a variant": {
+        "Induction.docx": word("Induction", 100, "2022-01-01"),
+        "Warehouse.docx": word("Induction", 150, "2025-01-01", ["Boots are worn in the warehouse."]),
+    },
+    "one template": {
+        f"{name}.docx": word("Event sheet", n, f"2024-0{n}-01") for n, name in enumerate(("Fair", "Gala"), 1)
+    },
+    "one letterhead": {
+        f"{name}.txt": f"Acme Stores\n\nIssued 1 May {year}\n\n{' '.join(SENTENCES)} Ask for {name}."
+        for name, year in (("refunds", 2022), ("deposits", 2024))
+    },
     "one site's own": {
         "Scotland/Night rules v1.md": page("Night rules", 100, "For staff in Scotland."),
         "Night rules v3.md": page("Night rules", 150),
@@ -135,7 +162,9 @@ def test_editions_are_ordered_and_series_are_not(folder):
     edges = folder.relate({f"{case}/{name}": content for case in cases for name, content in cases[case].items()})
     expected = {(f"{case}/{new}", f"{case}/{old}") for case, (old, new) in EDITIONS.items()}
     assert {edge[2:] for edge in edges if edge[0] == "supersedes"} == expected
-    rows = folder.container.explore(entityType="Document", filters=[{"field": "standing", "value": "outdated"}]).rows
+    rows = pages(
+        folder.container.explore, "rows", entityType="Document", filters=[{"field": "standing", "value": "outdated"}]
+    )
     assert {inside(row.id) for row in rows} == {old for _, old in expected}
     assert folder.entries("boilerplate/Grievances.docx")[1].provenance.section_header == "Grievance policy > Purpose"
 
