@@ -6,7 +6,7 @@ from datetime import date
 from pathlib import PurePosixPath
 
 from ingest.read.status import ACCEPTED
-from ingest.relate.declared.lineage import Edition, Evidence, in_one_place
+from ingest.relate.declared.lineage import YEAR, Edition, Evidence, in_one_place
 from ingest.relate.edges import make_edge, whole
 from ingest.store.rows import SENTENCE, Edge, Entry
 from ingest.text.dates import MONTHS
@@ -22,6 +22,12 @@ SHARED_IF_PLAIN, SHARED_IF_DOUBTFUL = 0.1, 0.5
 SHORTEST_LIFE = 90  # days; namesakes that are dated closer than this are a series
 OPENING = 400  # characters, in which a document names what it is for
 _CALLED_EDITION = re.compile(r"\b(?:edition|version|revision|effective)", re.I)
+_SUBJECT = re.compile(
+    r"(?P<label>^[*_| ]*(?:product|machine|model|asset|vehicle|substance|site|premises|property|supplier|client"
+    r"|customer|tenant|job title|project|event)(?=[*_ ]*[:|])|\bweek (?:beginning|commencing|ending|of)\b"
+    r"|\bbetween(?= (?-i:[A-Z][a-z]+ [A-Z])))[*_:| ]+(?P<subject>[^.,;|\n]+)",
+    re.I | re.M,
+)
 _STAMPED = rf"(?:{ACCEPTED}|issued|dated|effective|revised|reviewed|updated|of|from)\b"
 _OF_ITSELF = re.compile(rf"supers|replac|\bthis (?:\w+ )?{DOCUMENT}|\bthis is\b", re.I)
 
@@ -33,6 +39,8 @@ def edition_edge(
     plain = evidence in ("sign", "revision") or old.standing == "outdated" or _called_editions(new, old, entries, olds)
     apart = new.stem != old.stem or not in_one_place(old, new)
     if not _may_be_editions(new, old, evidence, plain) or _are_copies(new, old, evidence, *texts):
+        return None
+    if evidence != "sign" and _state_two_subjects(entries, olds):
         return None
     if evidence == "revision" and _speaks_of_release(new, entries) and _speaks_of_release(old, olds):
         return None
@@ -120,6 +128,17 @@ def _speaks_of_release(edition: Edition, entries: list[Entry]) -> bool:
         named.search(text) and len(stems(text)) > 3 and text.endswith(".") and not _OF_ITSELF.search(text)
         for text in texts
     )
+
+
+def _state_two_subjects(entries: list[Entry], olds: list[Entry]) -> bool:
+    """One template, filled in for another machine, party or week. A table's rows have such labels too."""
+
+    def subjects(some: list[Entry]) -> dict[str, tuple[str, ...]]:
+        opening = "\n".join(entry.text for entry in some[:3] if entry.table is None)[:OPENING]
+        return {one["label"].lower(): title_words(YEAR.sub("", one["subject"])) for one in _SUBJECT.finditer(opening)}
+
+    one, other = subjects(entries), subjects(olds)
+    return any(one[label] != other[label] for label in one.keys() & other.keys())
 
 
 def _are_for_two_things(new: Edition, old: Edition, text: str, old_text: str) -> bool:

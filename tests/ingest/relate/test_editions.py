@@ -71,6 +71,8 @@ EDITIONS = {
         f"{name}.md": page("Depot directory", year, f"For all who work in the depot. Issued April {year}.")
         for name, year in (("numbers", 2023), ("who to ring", 2025))
     },
+    "one subject": {f"Lathe v{n}.md": page("Lathe", n, "Machine: lathe 2") for n in (1, 2)},
+    "other rows": {f"stock_v{n}.csv": table(n).replace("item", "product") + f"Bag {n},£1\n" for n in (1, 2)},
     "one caption": {
         f"{name}.txt": f"Spending limits\n\nThese limits apply from 1 May {year}.\n\n{' '.join(SENTENCES)}"
         for name, year in (("delegation", 2022), ("who signs", 2024))
@@ -128,6 +130,20 @@ NO_EDITIONS = {
     },
     "one template": {
         f"{name}.docx": word("Event sheet", n, f"2024-0{n}-01") for n, name in enumerate(("Fair", "Gala"), 1)
+    },
+    **{
+        f"two subjects {n}": {
+            f"{name}.md": page("Working rules", at, opening.format(subject))
+            for at, (name, subject) in enumerate(zip(("Rules", "Rules NEW"), subjects, strict=True))
+        }
+        for n, (opening, *subjects) in enumerate(
+            [
+                ("**Machine:** {}", "lathe 2", "bandsaw"),
+                ("| Supplier | {} |\n|---|---|", "Acme", "Globex"),
+                ("This agreement is between Acme Stores and {}.", "Initech", "Globex"),
+                ("For the week ending {}", "4 May", "11 May"),
+            ]
+        )
     },
     "one letterhead": {
         f"{name}.txt": f"Acme Stores\n\nIssued 1 May {year}\n\n{' '.join(SENTENCES)} Ask for {name}."
