@@ -4,27 +4,22 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date, timedelta
-from itertools import chain, filterfalse, islice
+from itertools import filterfalse, islice
 from pathlib import PurePosixPath
 from typing import Any
 
-from ingest.read.datelines import datelines, ending, is_expiry, margin_datelines, opening_lines
+from ingest.read.datelines import datelines, is_expiry, margin_datelines, opening_lines
 from ingest.read.header import CHANGE_FIELDS, DATE_FIELDS, by_name, header_fields, opening_of
-from ingest.read.name_signs import name_sign
-from ingest.read.signs import approvals, is_banner, own_sign
-from ingest.read.status import Sign, standing_of
+from ingest.read.signs import is_banner, own_sign
+from ingest.read.standing import strongest_sign
 from ingest.text.dates import dates_in, first_date, is_believable
 from ingest.text.document import Block, Document
 from ingest.text.genres import is_kept_up, is_role
 from ingest.text.markup import shorten
-from ingest.text.revisions import latest_revision, revision_in, stated_revision
+from ingest.text.revisions import latest_revision, stated_revision
 
 # The days that libraries and blank templates leave in a file's properties.
 _TEMPLATE_DAYS = {"2000-01-01", "2006-08-16", "2006-09-16", "2013-01-27", "2013-12-23", "2015-06-05"}
-_OFFICE = re.compile(r"\.(?:docx?|pptx?|xlsx?|od[tps]|pdf)$", re.I)
-_OF_A_PRODUCT = re.compile(r"guide|manual|spec|protocol|reference|release|notes|\bapi\b|data ?sheet", re.I)
-GRACE = timedelta(days=365)
-JUST_APPROVED = timedelta(days=14)
 LONGEST_NOTICE = timedelta(days=366)  # from saving a document to the date that it states
 
 
@@ -67,9 +62,7 @@ def describe(document: Document, name: str, date_order: str | None) -> Metadata:
         saved=saved,
         caption="" if title else _caption(opening),
         revision=revision,
-        sign=_sign(sign, document, name, title, _is_just_approved(opening, saved))
-        or _ended(document, opening, margins)
-        or _before_first_version(revision or revision_in(stem.replace("_", " ")), f"{title} {name}", opening),
+        sign=strongest_sign(sign, document, name, title, saved, revision),
     )
 
 
@@ -103,37 +96,6 @@ def _saved(document: Document, known: dict[str, Any], dated: str, date_order: st
         *(first_date(str(known[name]), date_order) for name in CHANGE_FIELDS if known.get(name)),
     ]
     return next(filter(is_believable, days), "")
-
-
-def _is_just_approved(opening: list[Block], saved: str) -> bool:
-    """The next draft of a policy still bears the last approval, but is saved long after it."""
-    ages = (date.fromisoformat(saved) - date.fromisoformat(day) for day in approvals(opening) if saved)
-    return any(timedelta() <= age <= JUST_APPROVED for age in ages)
-
-
-def _sign(own: Sign | None, document: Document, name: str, title: str, approved: bool) -> list[Any]:
-    if own and (standing := standing_of(own.word)):
-        return [standing, own.reason, False]
-    rows = (" ".join(map(str, row)) for table in document.tables for row in [table.columns, *table.rows[:200]])
-    text = "\n".join(islice(chain((block.text for block in document.blocks), rows), 2000))
-    sign = name_sign(name, title, text)
-    return list(sign) if sign and not (approved and sign.standing == "draft") else []
-
-
-def _ended(document: Document, opening: list[Block], margins: list[str]) -> list[Any]:
-    """Documents stay in use for a while after their stated end, so the sign holds from a year later."""
-    headings = [block.name for block in document.blocks[:2] if block.kind == "heading"]
-    if "from" in document.fields or not (end := ending([*headings, *opening_lines(opening[:2]), *margins])):
-        return []
-    return ["outdated", f"it says “{end[1]}”", False, str(date.fromisoformat(end[0]) + GRACE)]
-
-
-def _before_first_version(revision: str, names: str, opening: list[Block]) -> list[Any]:
-    """In document control, 1.0 is the first approved version. A web page's or a manual's number may be a product's."""
-    controlled = _OFFICE.search(names) and not _OF_A_PRODUCT.search(names)
-    if not (controlled and re.fullmatch(r"0\.\d+", revision)) or any(approvals(opening)):
-        return []
-    return ["draft", f"its version, {revision}, comes before the first", False]
 
 
 def _listed(value: Any) -> list[str]:

@@ -37,7 +37,7 @@ _NOT_TO_BE_USED = re.compile(rf"(?:do not|don['’]?t) use(?: this {DOCUMENT})?(
 _FOR_DISCUSSION = re.compile(
     r"(?:Proposal f|F)or (?:discussion|comment|consultation)(?: (?:at|by|with|only)\b[^:]*|\..*)?"
     rf"|(?:.*\. )?Nothing (?:here|in this \w+) (?:is|has been) (?:agreed|approved|decided|final)\b.*"
-    r"|(?:A p|P)roposal (?:for|to) the (?i:board|trustees|governors|directors|(?:\w+ )?committee)\b.*"
+    r"|(?:A p|P)roposal (?:for|to) the (?i:board|trustees|governors|directors|(?:\S+ ){0,2}(?:committee|meeting))\b.*"
     rf"|.* [-–—] (?:{UNAPPROVED})(?:[,.].*)?"
 )
 _GIVEN_UP = re.compile(

@@ -10,6 +10,7 @@ from ingest.relate.declared.lineage import YEAR, Edition, Evidence, in_one_place
 from ingest.relate.edges import make_edge, whole
 from ingest.store.rows import SENTENCE, Edge, Entry
 from ingest.text.dates import MONTHS
+from ingest.text.gaps import gaps_in
 from ingest.text.genres import DOCUMENT, is_kept_up
 from ingest.text.keywords import stems, title_words
 from ingest.text.revisions import numbers_of
@@ -42,6 +43,8 @@ def edition_edge(
         return None
     if evidence != "sign" and _state_two_subjects(entries, olds):
         return None
+    if not new.standing and len(gaps_in(texts[0])) > len(gaps_in(texts[1])) and evidence in ("name", "saved"):
+        return None  # someone's start on the next edition
     if evidence == "revision" and _speaks_of_release(new, entries) and _speaks_of_release(old, olds):
         return None
     if (apart or evidence == "saved") and _are_for_two_things(new, old, *texts):

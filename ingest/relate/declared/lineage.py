@@ -252,7 +252,7 @@ def _are_kin(old: Edition, new: Edition, evidence: Evidence) -> bool:
     differences = [one != other for one, other in zip(old.folders, new.folders, strict=False)]
     parallel = len(old.folders) == len(new.folders) and sum(differences) == 1
     if PurePosixPath(old.source.name).stem != PurePosixPath(new.source.name).stem:
-        stray = _is_renamed(old, new) and is_kept_up(new.source.title)
+        stray = _is_renamed(old, new) and (evidence == "revision" or is_kept_up(new.source.title))
         return (same_name or stray) and not (parallel and len(differences) > 1)
     return evidence == "revision" and not parallel
 

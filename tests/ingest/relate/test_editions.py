@@ -145,6 +145,7 @@ NO_EDITIONS = {
             ]
         )
     },
+    "unfinished": {"Cakes.md": page("Cakes", 100), "Cakes new.md": page("Cakes", "XX")},
     "one letterhead": {
         f"{name}.txt": f"Acme Stores\n\nIssued 1 May {year}\n\n{' '.join(SENTENCES)} Ask for {name}."
         for name, year in (("refunds", 2022), ("deposits", 2024))
