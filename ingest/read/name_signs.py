@@ -9,7 +9,8 @@ from ingest.text.genres import DOCUMENT, STANDING
 from ingest.text.keywords import stems
 
 _WORD = re.compile(
-    rf"(?<![a-z])(?:(?P<draft>drafts?|wip|proposed|proposal|redlined?|for.(?:review|comment|approval))"
+    rf"(?<![a-z])(?:(?P<draft>drafts?|wip|proposed|proposal|redlined?|for.(?:review|comment|approval)"
+    r"|with.comments|tracked.changes)"
     rf"|{RETIRED}|archives?|old|expired|replaced|rejected|attic"
     r"|previous(?=.(?:version|edition|issue))|(?:do.?not|don['’]?t).?use|(?-i:DNU)|not.in.use"
     r"|no.longer.(?:used|in.use)|^no.longer.[a-z]+$)(?![a-z])",
@@ -55,7 +56,9 @@ def _marks_file(word: re.Match[str], title: str, text: str) -> bool:
     before, after = word.string[: word.start()], word.string[word.end() :]
     if _uses(word, title) or not re.search(r"[^\W\d_]", before + after):
         return False
-    of_a_rule = word[0].lower() != "archive" and re.search(rf"(?:\b(?:{STANDING})|v\d+)[ _(-]+$", before, re.I)
+    of_a_rule = word[0].lower() != "archive" and re.search(
+        rf"(?:\b(?:{STANDING})|v\d+)(?:[ _][\d-]{{4,9}})?[ _(-]+$", before, re.I
+    )
     if _is_apart(word) and (word[0].lower() != "proposal" or of_a_rule):
         return True
     if (_OFTEN_A_SUBJECT.fullmatch(word[0]) and not of_a_rule) or _is_subject(word, text):

@@ -7,7 +7,7 @@ _KINDS = [
     for pattern in (
         r"\bTB[CD]\b|\[[^\[\]\n]{0,40}(?i:to be (?:set|confirmed|agreed|decided))[^\[\]\n]{0,40}\]",
         r"[$€£] ?[Xx]{1,6}\b|\b(?:X{1,4}|x{2,4})(?: ?%| (?:minute|hour|day|week|month|year)s\b)",
-        r"\?\?|\[[^\[\]\n]{4,100}\?\](?![(\[])",
+        r"\?\?|\[[^\[\]\n?]{4,100}\?[^\[\]\n]{0,100}\](?![(\[])",
         r"\bTODO\b|(?i:\b(?:still to (?:write|be written)|to be written)[.\]* ]{0,5}(?:\n|$))",
     )
 ]

@@ -209,10 +209,16 @@ def _precedes(old: Edition, new: Edition) -> Evidence | None:
     by_saving = _order(old.date or old.source.saved, new.date or new.source.saved)
     claims = [one.says_later if revised else _claims_later(one) for one in (old, new)]
     if claims[0] != claims[1]:
-        return "name" if claims[1] and by_saving <= 0 else None
+        # A "new" one that has dropped the day of issue has seldom been issued yet.
+        unissued = old.source.date and not (old.periods or new.date) and _OLD_OR_NEW.search(_spaced(_name_of(new)))
+        return "name" if claims[1] and by_saving <= 0 and not unissued else None
     if old.date and not new.date and by_saving < 0 and not new.is_stray:
         return "name" if old.periods and not new.periods else "saved"
     return "saved" if by_saving < 0 and not new.is_stray else None
+
+
+def _name_of(edition: Edition) -> str:
+    return PurePosixPath(edition.source.name).stem
 
 
 def _rank(edition: Edition) -> tuple[int, ...]:
@@ -251,7 +257,7 @@ def _are_kin(old: Edition, new: Edition, evidence: Evidence) -> bool:
     # Folders side by side are mostly sites, projects or languages. At the top they are as often departments.
     differences = [one != other for one, other in zip(old.folders, new.folders, strict=False)]
     parallel = len(old.folders) == len(new.folders) and sum(differences) == 1
-    if PurePosixPath(old.source.name).stem != PurePosixPath(new.source.name).stem:
+    if _name_of(old) != _name_of(new):
         stray = _is_renamed(old, new) and (evidence == "revision" or is_kept_up(new.source.title))
         return (same_name or stray) and not (parallel and len(differences) > 1)
     return evidence == "revision" and not parallel

@@ -42,7 +42,7 @@ NAMES = {
     "draft": [
         *("drafts/travel", "_drafts/travel", "WIP/travel", "travel v3 DRAFT", "travel-draft-2", "Draft travel policy"),
         *("travel policy proposal", "archive/travel (draft)", "travel_v3_draft_AB", "travel (draft for comment)"),
-        "travel_redline",
+        *("travel_redline", "travel - with comments", "travel prices 2027-28 proposal"),
     ],
     "current": [
         *("Old Town office/travel", "Goldsmiths/travel", "proposals/travel", "travel (1)", "travel 2019", "draft"),

@@ -146,6 +146,7 @@ NO_EDITIONS = {
         )
     },
     "unfinished": {"Cakes.md": page("Cakes", 100), "Cakes new.md": page("Cakes", "XX")},
+    "not yet issued": {"Plots.md": page("Plots", 100, "Issued March 2024"), "Plots new.md": page("Plots", 150)},
     "one letterhead": {
         f"{name}.txt": f"Acme Stores\n\nIssued 1 May {year}\n\n{' '.join(SENTENCES)} Ask for {name}."
         for name, year in (("refunds", 2022), ("deposits", 2024))
