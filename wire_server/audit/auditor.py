@@ -192,5 +192,5 @@ def _ending(wish: Wish, open_rounds: int) -> str:
     what = DONE_IN_SCOPE if wish.scope else DONE
     return (
         f"{what} wire_explore lists the sure findings, as entityType Relationship with basis reviewed. The user finds "
-        "the unsure ones in `wire ui`."
+        "the unsure ones with `wire edges --verdict unsure`, or in `wire ui`."
     )
