@@ -2,11 +2,10 @@
 
 import re
 from collections import Counter, defaultdict
-from datetime import date
 from pathlib import PurePosixPath
 
 from ingest.read.status import ACCEPTED
-from ingest.relate.declared.lineage import YEAR, Edition, Evidence, in_one_place
+from ingest.relate.declared.lineage import YEAR, Edition, Evidence, days_between, in_one_place
 from ingest.relate.edges import make_edge, whole
 from ingest.store.rows import SENTENCE, Edge, Entry
 from ingest.text.dates import MONTHS
@@ -86,7 +85,7 @@ def _called_editions(new: Edition, old: Edition, entries: list[Entry], olds: lis
 
 def _may_be_editions(new: Edition, old: Edition, evidence: Evidence, plain: bool) -> bool:
     """A date in each name is as often two seasons, months or elections."""
-    kept_up = is_kept_up(new.source.title) or is_kept_up(PurePosixPath(new.source.name).stem)
+    kept_up = is_kept_up(new.source.title) or is_kept_up(new.name)
     if new.periods and old.periods and new.periods != old.periods:
         reissued = kept_up or (new.stem == old.stem and new.source.titled and not new.source.records)
         return evidence == "revision" or (reissued and not _are_days_apart(new, old)) or (plain and not old.standing)
@@ -98,8 +97,7 @@ def _may_be_editions(new: Edition, old: Edition, evidence: Evidence, plain: bool
 
 
 def _are_days_apart(new: Edition, old: Edition) -> bool:
-    days = [date.fromisoformat(f"{one.date}-01-01"[:10]) for one in (new, old) if len(one.date) > 4]
-    return len(days) == 2 and (days[0] - days[1]).days < SHORTEST_LIFE
+    return all(len(one.date) > 4 for one in (new, old)) and days_between(old.date, new.date) < SHORTEST_LIFE
 
 
 def _are_named_apart(new: Edition, old: Edition) -> bool:

@@ -76,6 +76,11 @@ class Edition:
     is_stray: bool  # a download or a sync conflict, which replaces nothing by its date
     is_record: bool  # of one occasion
 
+    @property
+    def name(self) -> str:
+        """Its file's, as written, without the extension."""
+        return PurePosixPath(self.source.name).stem
+
 
 def _spaced(name: str) -> str:
     """With versions and dates as they are written where a name may hold any character."""
@@ -210,15 +215,11 @@ def _precedes(old: Edition, new: Edition) -> Evidence | None:
     claims = [one.says_later if revised else _claims_later(one) for one in (old, new)]
     if claims[0] != claims[1]:
         # A "new" one that has dropped the day of issue has seldom been issued yet.
-        unissued = old.source.date and not (old.periods or new.date) and _OLD_OR_NEW.search(_spaced(_name_of(new)))
+        unissued = old.source.date and not (old.periods or new.date) and _OLD_OR_NEW.search(_spaced(new.name))
         return "name" if claims[1] and by_saving <= 0 and not unissued else None
     if old.date and not new.date and by_saving < 0 and not new.is_stray:
         return "name" if old.periods and not new.periods else "saved"
     return "saved" if by_saving < 0 and not new.is_stray else None
-
-
-def _name_of(edition: Edition) -> str:
-    return PurePosixPath(edition.source.name).stem
 
 
 def _rank(edition: Edition) -> tuple[int, ...]:
@@ -257,7 +258,7 @@ def _are_kin(old: Edition, new: Edition, evidence: Evidence) -> bool:
     # Folders side by side are mostly sites, projects or languages. At the top they are as often departments.
     differences = [one != other for one, other in zip(old.folders, new.folders, strict=False)]
     parallel = len(old.folders) == len(new.folders) and sum(differences) == 1
-    if _name_of(old) != _name_of(new):
+    if old.name != new.name:
         stray = _is_renamed(old, new) and (evidence == "revision" or is_kept_up(new.source.title))
         return (same_name or stray) and not (parallel and len(differences) > 1)
     return evidence == "revision" and not parallel
@@ -265,8 +266,14 @@ def _are_kin(old: Edition, new: Edition, evidence: Evidence) -> bool:
 
 def _is_renamed(old: Edition, new: Edition) -> bool:
     """One title, long enough apart that they are not two uses of one template."""
-    days = [date.fromisoformat(f"{day}-01-01"[:10]) for one in (old, new) if (day := one.date or one.source.saved)]
-    return old.title == new.title != "" and len(days) == 2 and (days[1] - days[0]).days >= REISSUED_AFTER
+    days = [one.date or one.source.saved for one in (old, new)]
+    return old.title == new.title != "" and all(days) and days_between(*days) >= REISSUED_AFTER
+
+
+def days_between(earlier: str, later: str) -> int:
+    """A year or a month counts as its first day."""
+    start, end = (date.fromisoformat(f"{day}-01-01"[:10]) for day in (earlier, later))
+    return (end - start).days
 
 
 def in_one_place(old: Edition, new: Edition) -> bool:
