@@ -100,7 +100,9 @@ def _read(note: Note) -> tuple[Source, Prepared]:
 
 def _prepared(note: Note) -> Prepared:
     if isinstance(note.content, str):
-        document = markdown.parse(normalised(note.content.removeprefix("\ufeff")))
+        text = normalised(note.content.removeprefix("\ufeff"))
+        document = markdown.parse(text)
+        document.blocks = document.blocks or [Block(text)]  # a note of nothing but a comment is still a note
     else:
         document = Document([Block("\n".join(outline(note.content)))])
     document.fields = {**document.fields, **note.metadata}

@@ -1,19 +1,16 @@
 """Blocks to chunks: one section at most, cut at the strongest boundary, with no word lost."""
 
-import re
-import zlib
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 
+from ingest.chunk.cuts import Cutter
 from ingest.chunk.sentences import spans_of
-from ingest.store.rows import HEADING, VERBATIM, Span
+from ingest.store.rows import VERBATIM, Span
 from ingest.text.blobs import without_blobs
 from ingest.text.document import Block, Place
 
-LONGEST = 1200  # characters
-LONGEST_PARAGRAPH = 1800  # a paragraph is one thought, and is found more surely whole
-SHORTEST_PIECE = 350
 LONGEST_HEADING = 200  # in a heading path
 MOST_OPENING_HEADINGS = 6
 LONGEST_TABLE_HEADER = 2000
@@ -87,67 +84,46 @@ def _page(block: Block) -> Place:
 
 def _chunks(section: _Section) -> Iterator[Chunk]:
     span_starts = [span.start for span in section.spans]
-    line_starts = [0, *(found.end() for found in re.finditer("\n", section.text))]
-    for start, end in _pieces(section, line_starts, span_starts):
-        text = section.text[start:end]
-        start += len(text) - len(text.lstrip("\n" if start == 0 or section.text[start - 1] == "\n" else None))
+    paragraphs = [at for at, block in zip(section.starts, section.blocks, strict=True) if block.kind != "heading"]
+    cutter = Cutter(section.text, paragraphs, section.spans)
+    for cut, end in cutter.pieces():
+        text = section.text[cut:end]
+        start = cut + len(text) - len(text.lstrip("\n" if cut == 0 or section.text[cut - 1] == "\n" else None))
         text = section.text[start:end].rstrip()
         if not text:
             continue
         end = start + len(text)
         first = section.block_at(start)
-        place = dict(section.blocks[first].place)
-        if lines := _lines(section, line_starts, start, end):
-            place["lines"] = lines
         header = _table_header(section.blocks[first], start - section.starts[first])
+        header = header or (f"{lead_in}\n" if (lead_in := cutter.lead_in(cut)) else "")
         inside = section.spans[max(bisect_right(span_starts, start) - 1, 0) : bisect_left(span_starts, end)]
         shift = len(header) - start
         spans = [Span(max(s.start, start) + shift, min(s.end, end) + shift, s.kind) for s in inside if s.end > start]
         yield Chunk(
-            header + text, section.headings, place, ([Span(0, len(header) - 1, VERBATIM)] if header else []) + spans
+            header + text,
+            section.headings,
+            {**section.blocks[first].place, **_lines(section, cutter.line_starts, start, end, shift)},
+            ([Span(0, len(header) - 1, VERBATIM)] if header else []) + spans,
         )
 
 
-def _pieces(section: _Section, line_starts: list[int], span_starts: list[int]) -> Iterator[tuple[int, int]]:
-    text = section.text
-    paragraphs = [at for at, block in zip(section.starts, section.blocks, strict=True) if block.kind != "heading"]
-    fresh_lines = sorted(
-        {line_starts[bisect_right(line_starts, at) - 1] for at in span_starts if _opens_line(text, at)}
-    )
-    after_headings = next((span.start for span in section.spans if span.kind != HEADING), 0)
-    waiting = [(0, len(text))]
-    while waiting:
-        start, end = waiting.pop()
-        body = min(max(start, after_headings), start + SHORTEST_PIECE)
-        whole_paragraph = (
-            body in paragraphs[max(bisect_right(paragraphs, body) - 1, 0) :][:1] and "\n" not in text[body:end].strip()
-        )
-        if end - start <= LONGEST or (end - body <= LONGEST_PARAGRAPH and whole_paragraph):
-            yield start, end
-            continue
-        low, high = start + SHORTEST_PIECE, end - SHORTEST_PIECE
-        for boundaries in (paragraphs[1:], fresh_lines, span_starts, line_starts):
-            if cuts := boundaries[bisect_left(boundaries, low) : bisect_right(boundaries, high)]:
-                break
-        else:
-            cuts = [low + found.end() for found in re.finditer(r"\s+|[,;，、]", text[low:high])] or [(start + end) // 2]
-        # Chosen by the words at the cut, not by distance from the top, so that an edit moves no cut but its neighbours.
-        cut = max(cuts, key=lambda at: (zlib.crc32(text[at : at + 24].encode()), -abs(start + end - 2 * at)))
-        waiting += [(cut, end), (start, cut)]
+def _lines(section: _Section, line_starts: list[int], start: int, end: int, shift: int) -> Place:
+    """With `jumps` where counting the chunk's own lines would go wrong: after a repeated header, or left-out lines."""
 
+    def own_line(offset: int) -> int:
+        return bisect_right(line_starts, offset)
 
-def _opens_line(text: str, at: int) -> bool:
-    return bool(re.search(r"\n[\s>*+•\-\d.)\[\]xX]*$", text[max(at - 16, 0) : at]))
-
-
-def _lines(section: _Section, line_starts: list[int], start: int, end: int) -> str | None:
-    def line(offset: int) -> int | None:
+    def line(offset: int) -> int:
         index = section.block_at(offset)
         first = section.blocks[index].line
-        return first and first + bisect_right(line_starts, offset) - bisect_right(line_starts, section.starts[index])
+        return first + own_line(offset) - own_line(section.starts[index]) if first else 0
 
-    first, last = line(start), line(end - 1)
-    return f"{first}-{last}" if first and last else None
+    if not (line(start) and line(end - 1)):
+        return {}
+    jumps = [[start + shift, line(start)]] if start + shift else []
+    starts = [start, *section.starts[section.block_at(start) + 1 : section.block_at(end - 1) + 1]]
+    jumps += [[b + shift, line(b)] for a, b in pairwise(starts) if line(b) - line(a) != own_line(b) - own_line(a)]
+    return {"lines": f"{line(start)}-{line(end - 1)}", **({"jumps": jumps} if jumps else {})}
 
 
 def _table_header(block: Block, offset: int) -> str:

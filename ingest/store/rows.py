@@ -1,6 +1,7 @@
 """What the tables' rows are in Python."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
 from typing import Any, Literal, NamedTuple, Self
 
@@ -56,12 +57,14 @@ class Entry:
     place: dict[str, Any]  # lines, page, slide, sheet, row, time, attachment
     spans: list[Span]
     table: int | None = None  # of a record: which of its source's tables
+    jumps: Sequence[Sequence[int]] = ()  # an offset in the text, and its line in the file; stored inside `place`
 
     @classmethod
     def from_row(cls, row: Row) -> Self:
         flat = row.get("spans") or []
         spans = [Span(*flat[at : at + 3]) for at in range(0, len(flat), 3)]
-        return cls(**{**row, "place": stored_json(row["place"]), "spans": spans})
+        place = stored_json(row["place"])
+        return cls(**{**row, "jumps": place.pop("jumps", ()), "place": place, "spans": spans})
 
     @property
     def body(self) -> str:
@@ -77,6 +80,21 @@ class Entry:
     @property
     def statements(self) -> list[Span]:
         return [span for span in self.spans if span.kind in (SENTENCE, TABLE_ROW)]
+
+    def line_at(self, offset: int) -> int | None:
+        """In its file. None where the text is not the file's own lines, or was stored without its jumps."""
+        if "lines" not in self.place:
+            return None
+        first, last = map(int, self.place["lines"].split("-"))
+        if not self.jumps and self.text.count("\n") != last - first:
+            return None
+        start, line = next((jump for jump in reversed(self.jumps) if jump[0] <= offset), (0, first))
+        return line + self.text.count("\n", start, offset)
+
+    @property
+    def own_start(self) -> int:
+        """Where its own text starts, after a table's header or a list's lead-in that it repeats."""
+        return next((at for at, line in self.jumps[:1] if self.place["lines"].startswith(f"{line}-")), 0)
 
     def header_of(self, row: Span) -> str:
         """The first line of the row's table."""

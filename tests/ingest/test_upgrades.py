@@ -1,6 +1,6 @@
 import pytest
 
-from ingest.chunk import prose
+from ingest.chunk import cuts
 from ingest.read import stage
 from ingest.read.prepare import prepare
 from ingest.relate.inferred import stage as inferred
@@ -57,7 +57,7 @@ def test_a_newer_chunker_replaces_only_what_it_cuts_otherwise_and_links_follow(f
     before = revisions(folder)
     monkeypatch.setattr(versions, "CHUNKER", 99)
     for limit, characters in {"LONGEST": 420, "LONGEST_PARAGRAPH": 420, "SHORTEST_PIECE": 10}.items():
-        monkeypatch.setattr(prose, limit, characters)
+        monkeypatch.setattr(cuts, limit, characters)
     report = folder.ingest(graph=True)
     changed = [name.rpartition("/")[0] for name, revision in revisions(folder).items() if before[name] != revision]
     assert (report.updated, changed) == (1, ["agent:long", "agent:mcp", "docs"])

@@ -15,6 +15,7 @@ from ingest.text.markup import plain
 
 _PARSER = MarkdownIt("commonmark").enable("table").disable(["inline", "reference"])
 _FRONT_MATTER = re.compile(r"\s*(---|\+\+\+)[ \t]*\n(.*?\n)??(?:\1|\.\.\.)[ \t]*(?:\n|$)", re.S)
+_CODE_OR_COMMENT = re.compile(r"(?<![`~])(`+|~{3,})(?![`~]).*?(?<![`~])\1(?![`~])|(<!--(?:(?!<!--).)*?-->)", re.S)
 _TAG = re.compile(r"(?<!\S)#([^\W\d][\w/-]*)")
 
 
@@ -44,7 +45,8 @@ def parse(text: str) -> Document:
     return document
 
 
-def blocks_of(text: str, first_line: int = 1) -> list[Block]:
+def blocks_of(text: str, first_line: int = 1, authored: bool = True) -> list[Block]:
+    """In Markdown that is not `authored`, but converted, what looks like a comment was visible text."""
     lines = text.split("\n")
     tokens = _PARSER.parse(text)
     blocks: list[Block] = []
@@ -52,23 +54,35 @@ def blocks_of(text: str, first_line: int = 1) -> list[Block]:
     starts = [0, *(token.map[0] for _, token in tops[1:] if token.map), len(lines)]
     # Each block runs to the start of the next, so no line can fall between two.
     for (at, token), start, end in zip(tops, starts, starts[1:], strict=False):
+        is_code = token.type in ("fence", "code_block")
+        if authored and not is_code:
+            lines[start:end] = _without_comments("\n".join(lines[start:end])).split("\n")
         while start < end and not lines[start].strip():
             start += 1
+        if start == end:
+            continue
         block = Block("\n".join(lines[start:end]).rstrip(), line=first_line + start)
         if token.type == "heading_open" and len(tokens[at + 1].content) < 400:
-            name = plain(re.sub(r"\s*\{#[\w-]+\}$", "", tokens[at + 1].content))
+            name = plain(re.sub(r"\s*\{#[\w-]+\}$", "", _without_comments(tokens[at + 1].content)))
             block = replace(block, kind="heading", level=int(token.tag[1]), name=name)
         elif token.type == "table_open":
             block = replace(block, kind="table", header_lines=2)
-        elif token.type in ("fence", "code_block"):
+        elif is_code:
             block = replace(block, kind="code")
         blocks.append(block)
     return blocks
 
 
-def converted_blocks(text: str, place: Place | None = None) -> list[Block]:
+def _without_comments(text: str) -> str:
+    """No reader of the page sees them. The number of lines stays the same, so that locators hold."""
+    if "-->" not in text:
+        return text
+    return _CODE_OR_COMMENT.sub(lambda found: "\n" * found[0].count("\n") if found[2] else found[0], text)
+
+
+def converted_blocks(text: str, place: Place | None = None, authored: bool = False) -> list[Block]:
     """Of Markdown that is not the file itself, whose line numbers would mean nothing."""
-    return [replace(block, line=None, place=place or {}) for block in blocks_of(text)]
+    return [replace(block, line=None, place=place or {}) for block in blocks_of(text, authored=authored)]
 
 
 def table_block(rows: list[list[str]]) -> list[Block]:

@@ -18,7 +18,7 @@ def read(data: bytes) -> Document:
     for number, cell in enumerate(cells, 1):
         place, source = {"cell": number}, _joined(cell.get("source", cell.get("input")))
         if cell.get("cell_type") == "markdown":
-            document.blocks += converted_blocks(source, place)
+            document.blocks += converted_blocks(source, place, authored=True)
         elif source.strip():
             document.blocks.append(Block(f"```\n{source.rstrip()}\n```", "code", place=place))
         for output in cell.get("outputs", []):
