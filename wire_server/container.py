@@ -120,7 +120,7 @@ class Container:
 
         return remove(self.store, [os.fspath(name) for name in names], purge)
 
-    def search(self, query: str, **options: Any) -> SearchResult:
+    def search(self, query: str | None = None, **options: Any) -> SearchResult:
         return self._search(SearchArguments.parse({"query": query, **options}))
 
     def navigate(self, entry_id: str, **options: Any) -> NavigateResult:

@@ -1,7 +1,7 @@
 """Reading one commit: its entries, its graph, and whether its files have changed since."""
 
 from ingest.discover.walk import has_changed, within
-from ingest.models.vectors import Floats
+from ingest.models.vectors import Floats, unpack_all
 from ingest.relate.documents import Standing
 from ingest.relate.graph import Graph, Link, graph_of, standing_of
 from ingest.relate.resolutions import resolved, side_of
@@ -36,6 +36,7 @@ __all__ = [
     "reviewed_edges",
     "side_of",
     "standing_of",
+    "unpack_all",
     "unsure_edges",
     "verdicts_of",
     "within",

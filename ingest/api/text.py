@@ -1,5 +1,6 @@
 """The words of queries and replies, treated as an ingest treats a file's."""
 
+from ingest.read.status import is_status
 from ingest.text.dates import first_date, in_utc
 from ingest.text.genres import DOCUMENT
 from ingest.text.keywords import fold, is_exact, keywords, query_keywords, stems, title_words
@@ -14,6 +15,7 @@ __all__ = [
     "in_utc",
     "is_code_name",
     "is_exact",
+    "is_status",
     "keywords",
     "plain",
     "query_keywords",

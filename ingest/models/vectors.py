@@ -1,5 +1,8 @@
 """Arithmetic on embeddings."""
 
+from collections.abc import Mapping
+from itertools import accumulate
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -19,3 +22,11 @@ def pack(vectors: Floats) -> bytes:
 
 def unpack(data: bytes, rows: int) -> Floats:
     return unit(np.frombuffer(data, dtype=np.int8).reshape(rows, -1).astype(np.float32))
+
+
+def unpack_all(packed: Mapping[str, bytes], rows: Mapping[str, int]) -> dict[str, Floats]:
+    """Of the names in `rows`, in one step."""
+    if not rows:
+        return {}
+    whole = unpack(b"".join(packed[name] for name in rows), sum(rows.values()))
+    return {name: whole[end - rows[name] : end] for name, end in zip(rows, accumulate(rows.values()), strict=True)}

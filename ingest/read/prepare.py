@@ -13,7 +13,7 @@ from ingest.read.metadata import Metadata, describe
 from ingest.runtime.ids import digest, entry_ids, now
 from ingest.store.rows import HEADING, SENTENCE, SUMMARY_LENGTH, TABLE_ROW, VERBATIM, Entries, Row, Source
 from ingest.text.document import Document
-from ingest.text.keywords import keywords
+from ingest.text.keywords import keywords, stems
 from ingest.text.markup import plain, shorten
 
 
@@ -58,8 +58,11 @@ def _row(piece: Chunk, entry_id: str, index: int, source: str, metadata: Metadat
     lead = next(iter(statements or content), None)
     off_the_path = keywords(piece.text[: len(piece.text) - len(body)])  # of empty sections, and of very long headings
     searchable = [context, body]
+    name = PurePosixPath(source).stem
     if not metadata.titled:
-        searchable.append(PurePosixPath(source).stem)
+        searchable.append(name)
+    elif index == 0:
+        off_the_path += [word for word in stems(name) if not word.isdigit()]
     if index == 0:
         searchable += [
             str(value)[:500] for name, value in metadata.fields.items() if name != "title" and str(value) not in body

@@ -90,6 +90,12 @@ def in_status(fields: dict[str, Any], blocks: list[Block]) -> Iterator[Sign]:
                 yield sign._replace(word=f"partly {sign.word}") if found["partly"] else sign
 
 
+def is_status(text: str) -> bool:
+    """Such as "Accepted" or "Superseded by ADR 7", and no report on how something stands."""
+    text = text.strip()
+    return len(text) <= LONGEST_QUOTE and bool(_STATUS.match(text) or _ACCEPTED.search(text) or len(text.split()) == 1)
+
+
 def _lists_states(text: str) -> bool:
     """It explains what each state of something means."""
     return len(re.findall(r"^ *[-*+] +\W*\w+\W*[:–—-] +[^\W\d]", text, re.M)) > 1

@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ingest.models.vectors import Floats, unpack
+from ingest.models.vectors import Floats, unpack_all
 from ingest.runtime.ids import prefix_of
 from ingest.store.failures import explained
 from ingest.store.files import Files
@@ -161,20 +161,24 @@ class Snapshot:
             found |= {row["id"]: Entry.from_row(row) for row in rows}
         return found
 
-    def keywords_of(self, ids: Collection[str]) -> dict[str, str]:
-        """The words that the entries are indexed by, in their order."""
-        found: dict[str, str] = {}
+    def with_keywords(self, ids: Collection[str]) -> list[tuple[Entry, str]]:
+        """Each entry with the words that it is indexed by, in their order."""
+        found: list[tuple[Entry, str]] = []
         for table in KEYWORD_TABLES:
-            found |= {
-                row["id"]: row["keywords"] for row in self._with_ids(table, ["id", "keywords"], set(ids) - found.keys())
-            }
+            left = set(ids).difference(entry.id for entry, _ in found)
+            for row in self._with_ids(table, [*ENTRY_COLUMNS[table], "keywords"], left):
+                words = row.pop("keywords")
+                found.append((Entry.from_row(row), words))
         return found
+
+    def packed_sentences(self, ids: Collection[str]) -> dict[str, bytes]:
+        return {row["id"]: row["vectors"] for row in self._with_ids("sentences", ["id", "vectors"], ids)}
 
     def sentence_vectors(self, entries: Collection[Entry]) -> dict[str, Floats]:
         """A row for each of an entry's statements, where the relating stage has reached it."""
         counts = {entry.id: count for entry in entries if (count := len(entry.statements))}
-        rows = self._with_ids("sentences", ["id", "vectors"], counts.keys())
-        return {row["id"]: unpack(row["vectors"], counts[row["id"]]) for row in rows}
+        packed = self.packed_sentences(counts.keys())
+        return unpack_all(packed, {entry_id: counts[entry_id] for entry_id in packed})
 
     def matching(
         self, table: str, words: Sequence[str], limit: int, where: Where | None = None, every: bool = False

@@ -11,8 +11,8 @@ from ingest.api.reading import Snapshot
 from ingest.api.runtime import BadRequestError, NotFoundError, digest
 from wire_server.search.encoders import Encoders
 from wire_server.search.filters import select_sources
+from wire_server.search.query import Query
 from wire_server.search.ranking import rank
-from wire_server.search.search import Query
 from wire_server.tools.arguments import AuditArguments
 
 ROUND_SIZE = 22_700  # characters of entries; the rest of a reply is for its note

@@ -129,7 +129,10 @@ def run(
     with _prepared(folder, container, work, split, model=model, graph=not no_graph) as (labelled, opened):
         command = serve_command(opened.store.files.uri, rerank)
         scored = with_server(
-            command, lambda client: ask_all(client, labelled.questions[::every], budget, log_progress())
+            command,
+            lambda client: ask_all(
+                client, labelled.questions[::every], labelled.unanswerable[::every], budget, log_progress()
+            ),
         )
         settings = {
             "set": folder.resolve().name,

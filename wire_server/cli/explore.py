@@ -9,7 +9,7 @@ from wire_server.cli.common import (
     AsJson,
     Location,
 )
-from wire_server.cli.tool_call import Detailed, Limit, Offset, Sources, ask
+from wire_server.cli.tool_call import Detailed, Exact, Limit, Offset, Sources, ask
 
 _SIGNS = {"!=": "neq", ">=": "gte", "<=": "lte", "=": "eq", ">": "gt", "<": "lt", "~": "contains"}
 
@@ -21,6 +21,7 @@ def explore(
     ] = None,
     entity: Annotated[str | None, Option("--id", help="One entity's id, or a source's name.")] = None,
     query: Annotated[str | None, Option(help="Keywords that must all occur.")] = None,
+    exact: Exact = None,
     where: Annotated[
         list[str] | None, Option("--filter", help="Like 'total>=100'; also = != > < <= and ~ for contains.")
     ] = None,
@@ -46,6 +47,7 @@ def explore(
         "entity_type": kind,
         "id": entity,
         "query": query,
+        "exact": exact,
         "fields": field,
         "group_by": group_by,
     }

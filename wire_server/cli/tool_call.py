@@ -9,6 +9,7 @@ from wire_server.cli.common import open_container, print_json, say
 Limit = Annotated[int | None, Option("--limit", "-n", help="How many.")]
 Offset = Annotated[int | None, Option(help="How many to skip.")]
 Sources = Annotated[list[str] | None, Option("--source", help="Only sources with this prefix or glob. Repeatable.")]
+Exact = Annotated[str | None, Option(help="A literal string that must occur, in any letter case.")]
 Detailed = Annotated[bool, Option("--detailed", help="Add paths and score parts, and never shorten a match.")]
 
 

@@ -2,12 +2,15 @@
 
 import json
 import math
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
+from itertools import accumulate
+from typing import NamedTuple
 
 from ingest.api.store import MUTUAL, TYPES
 from ingest.api.text import title_words
 from wire_server.evaluation.sets import Label, Place, Question
-from wire_server.tools.results import EdgeEnd, Match, Relationship
+from wire_server.tools.results import EdgeEnd, Lead, Match, Relationship, SearchResult
 
 CHARACTERS_PER_TOKEN = 4  # an estimate; no client's tokenizer is at hand
 FOUND, SAME = 0.8, 0.5  # shares of a quote's word triples
@@ -19,17 +22,48 @@ def tokens(value: object) -> float:
 
 
 def share_of(quote: str, text: str) -> float:
-    """How much of a quote the text holds, by word triples, so that line wraps and markup do not count."""
-    wanted, words = title_words(quote), title_words(text)
+    """How much of a quote the text holds, by word triples, so that wraps, markup and link targets do not count."""
+    wanted, words = (title_words(re.sub(r"\]\([^)\n]*\)", "]", one)) for one in (quote, text))
     size = min(3, len(wanted))
     held = {words[at : at + size] for at in range(len(words) - size + 1)}
     triples = [wanted[at : at + size] for at in range(len(wanted) - size + 1)]
     return sum(triple in held for triple in triples) / len(triples)
 
 
-def _shown(place: Place, matches: Sequence[Match]) -> bool:
-    own = [m.content for m in matches if any(map(place.is_in, [m.provenance.source, *(m.provenance.copies or ())]))]
+class Seen(NamedTuple):
+    """A match, the quote of one that disputes it, or a lead."""
+
+    sources: list[str]
+    text: str
+    tokens: float
+    is_flagged: bool
+
+
+def _seen(matches: Sequence[Match], leads: Sequence[Lead]) -> Iterator[Seen]:
+    for match in matches:
+        about, hints = match.provenance, match.hints
+        is_flagged = bool(hints.superseded_by or about.standing)
+        yield Seen([about.source, *(about.copies or ())], match.content, tokens(match.data()), is_flagged)
+        yield from (Seen([rival.source], rival.quote, 0, True) for rival in hints.disputed_by or ())
+    yield from (Seen([lead.source], lead.text, tokens(lead.data()), bool(lead.standing)) for lead in leads)
+
+
+def _shown(place: Place, read: Sequence[Seen]) -> bool:
+    own = [seen.text for seen in read if any(map(place.is_in, seen.sources))]
     return bool(own) and share_of(place.quote, " ".join(own)) >= FOUND
+
+
+def default_scores(question: Question | None, reply: SearchResult) -> dict[str, float]:
+    """Of a search with no options. Without a `question`, it was one that the documents do not answer."""
+    admits = float(not reply.matches or "Nothing matched well" in (reply.note or ""))
+    if question is None:
+        return {"misses_admitted": admits}
+    scores = {"characters": tokens(reply.data()) * CHARACTERS_PER_TOKEN, "false_misses": admits}
+    if question.evidence:
+        read = list(_seen(reply.matches, reply.leads or ()))
+        name = "both_sides" if question.tier == "disputed" else "answered"
+        scores[name] = float(all(_shown(place, read) for place in question.evidence))
+    return scores
 
 
 def _ndcg(question: Question, matches: Sequence[Match]) -> float:
@@ -44,25 +78,24 @@ def _ndcg(question: Question, matches: Sequence[Match]) -> float:
     return gained / possible
 
 
-def reply_scores(question: Question, matches: Sequence[Match], budget: int) -> dict[str, float]:
-    """Evidence counts only in the matches that fit `budget` tokens, metadata included."""
+def reply_scores(
+    question: Question, matches: Sequence[Match], budget: int, leads: Sequence[Lead] = ()
+) -> dict[str, float]:
+    """Evidence counts only in the matches and leads that fit `budget` tokens, metadata included."""
     scores = {"ndcg@10": _ndcg(question, matches)} if question.relevant or question.evidence else {}
-    read: list[Match] = []
-    spent = 0.0
-    for match in matches:
-        if (spent := spent + tokens(match.data())) <= budget:
-            read.append(match)
+    every = list(_seen(matches, leads))
+    read = [
+        seen for seen, spent in zip(every, accumulate(seen.tokens for seen in every), strict=True) if spent <= budget
+    ]
     if question.evidence:
         found = [_shown(place, read) for place in question.evidence]
         scores |= {"evidence": sum(found) / len(found), "all_evidence": float(all(found))}
     if question.stale:
-        outdated = [at for at, match in enumerate(read) if any(_shown(place, [match]) for place in question.stale)]
+        outdated = [at for at, seen in enumerate(read) if any(_shown(place, [seen]) for place in question.stale)]
         ahead = read[: min(outdated, default=len(read))]
         scores["current_first"] = float(any(_shown(place, ahead) for place in question.evidence))
         if outdated:
-            scores["stale_flagged"] = float(
-                all(read[at].hints.superseded_by or read[at].provenance.standing for at in outdated)
-            )
+            scores["stale_flagged"] = float(all(read[at].is_flagged for at in outdated))
     return scores
 
 

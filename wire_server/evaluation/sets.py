@@ -2,7 +2,7 @@
 
 import csv
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, TypeVar
 from urllib.parse import quote
@@ -50,26 +50,29 @@ class LabelledSet:
     docs: Path | None  # None: the questions are about a container that exists
     questions: list[Question]
     labels: list[Label]
+    unanswerable: list[str] = field(default_factory=list)
 
 
 def load_set(folder: Path, scratch: Path, split: str = "test") -> LabelledSet:
     """A BEIR corpus is written out as files under `scratch`."""
     if (folder / "queries.jsonl").is_file():
         return _beir(folder, scratch / "docs", split)
-    questions, labels = (folder / name for name in ("questions.jsonl", "relations.jsonl"))
-    if not questions.is_file() and not labels.is_file():
+    questions, labels, unanswerable = (folder / f"{name}.jsonl" for name in ("questions", "relations", "unanswerable"))
+    if not any(map(Path.is_file, (questions, labels, unanswerable))):
         raise NotFoundError(
             f"{folder} holds no questions.jsonl, relations.jsonl or BEIR queries.jsonl. Check the path."
         )
     found = _lines(questions, Question) if questions.is_file() else []
     if blank := [q for q in found if not (q.evidence or q.answer or any(q.relevant.values()))]:
         raise BadRequestError(
-            f"The question {blank[0].question!r} has nothing to be judged by. Give it evidence or relevant."
+            f"The question {blank[0].question!r} has nothing to be judged by. Give it evidence or relevant, or move it "
+            "to unanswerable.jsonl."
         )
     return LabelledSet(
         folder / "docs" if (folder / "docs").is_dir() else None,
         found,
         _lines(labels, Label) if labels.is_file() else [],
+        [one.question for one in _lines(unanswerable, Question)] if unanswerable.is_file() else [],
     )
 
 

@@ -13,11 +13,24 @@ from wire_server.audit.progress import audit_state
 from wire_server.explore.columns import Columns
 from wire_server.explore.entities import SOURCES_OF_TERM, TERM_PREFIX, Kind, kind_named, kinds_in, term_mentions
 from wire_server.explore.overview import describe, overview
+from wire_server.explore.places import holding, places_in, portions
+from wire_server.search.exact import Literal
 from wire_server.search.filters import find_entry, find_source, select_sources
 from wire_server.tools.arguments import ExploreArguments
 from wire_server.tools.results import EntityRow, ExploreResult
 
-_ROW_ARGUMENTS = ("entity_type", "query", "filters", "fields", "order_by", "group_by", "source", "limit", "offset")
+_ROW_ARGUMENTS = (
+    "entity_type",
+    "query",
+    "exact",
+    "filters",
+    "fields",
+    "order_by",
+    "group_by",
+    "source",
+    "limit",
+    "offset",
+)
 TAKES = {"schema": ("entity_type", "limit", "offset"), "get": ("id", "entity_type", "fields", "limit", "offset")}
 OUTLINE_LIMIT = 100
 NESTED_SIZE = 14_000  # characters of outline or mentions in one reply
@@ -50,14 +63,42 @@ def explore(snapshot: Snapshot, arguments: ExploreArguments) -> ExploreResult:
         if not arguments.id:
             raise arguments.refusal("Mode get needs id: a source's name, or the id of a row.")
         return _get(snapshot, kinds, arguments, arguments.id)
-    if mode == "text" and not arguments.query:
+    if mode == "text" and not (arguments.query or arguments.exact):
         raise arguments.refusal("Mode text needs query: the keywords to look for.")
     of_one_type = (
         arguments.filters or arguments.order_by or arguments.group_by or set(arguments.fields) - {"id", "source"}
     )
+    if arguments.exact:
+        return _holding_rows(snapshot, kind or kinds["Document"], arguments, Literal(arguments.exact))
     everywhere = arguments.query and not of_one_type
     order = [kinds["Term"], kinds["Document"], *(k for k in kinds.values() if k.table), kinds["Relationship"]]
     return _rows(snapshot, [kind] if kind else order if everywhere else [kinds["Document"]], arguments)
+
+
+def _holding_rows(snapshot: Snapshot, kind: Kind, arguments: ExploreArguments, literal: Literal) -> ExploreResult:
+    sources, notes = select_sources(snapshot, arguments.source)
+    holders = literal.holders(snapshot, sources)
+    narrowed = replace(kind, load=lambda: holding(kind.load(), kind.name, literal, holders))
+    if kind.name != "Document" or arguments.group_by:
+        return _rows(snapshot, [narrowed], arguments)
+    columns, fields = _selected(snapshot, narrowed, arguments, sources)
+    by_source = portions(holders)
+    documents = columns.rows(0, len(columns), fields if arguments.fields else [])
+    listed = [(name, cells, portion) for name, _, cells in documents for portion in by_source[name]]
+    page = listed[arguments.offset : arguments.offset + arguments.limit]
+    places = places_in(snapshot, literal, [portion for _, _, portion in page])
+    rows = [
+        EntityRow(id=name, entity_type=kind.name, source=name, fields={**cells, "mentions": mentions})
+        for (name, cells, _), mentions in zip(page, places, strict=True)
+    ]
+    if arguments.response_format == "detailed":
+        _locate(snapshot, rows)
+    _label(snapshot, rows)
+    if len(listed) > len(documents):
+        notes.append(f"Documents that hold it: {len(documents)}. One with many places goes on in further rows.")
+    if not listed and snapshot.sources and not notes:
+        notes.append(literal.absence(bool(arguments.source or arguments.filters or arguments.query)))
+    return ExploreResult(rows=rows, total_count=len(listed), note=" ".join(notes) or None)
 
 
 def _rows(snapshot: Snapshot, kinds: list[Kind], arguments: ExploreArguments) -> ExploreResult:

@@ -8,8 +8,8 @@ from ingest.api.text import keywords
 from wire_server.render.provenance import disk_notes, present
 from wire_server.search.encoders import Encoders
 from wire_server.search.filters import find_entry
+from wire_server.search.query import Query
 from wire_server.search.ranking import LARGEST_POOL, VECTOR_WEIGHT, rank
-from wire_server.search.search import Query
 from wire_server.tools.arguments import NavigateArguments
 from wire_server.tools.results import Evidence, NavigateResult, Neighbour
 

@@ -6,6 +6,7 @@ id.
 
 import json
 import re
+import textwrap
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import Any
@@ -18,6 +19,7 @@ from wire_server.tools.results import (
     EntityRow,
     EntityType,
     ExploreResult,
+    Lead,
     Match,
     NavigateResult,
     Neighbour,
@@ -27,6 +29,7 @@ from wire_server.tools.results import (
 )
 
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+_HEADING = re.compile(r"#{1,6} +(.*?) *\n+(?=.)")
 LONGEST_CELL = 200  # longer values make a table harder to read than a list
 
 
@@ -67,8 +70,17 @@ def _count(shown: int, total: int | None, noun: str) -> str:
 
 
 def render_search(result: SearchResult) -> str:
-    opening = _count(len(result.matches), None, "Matches") + (" (by keyword only)" if result.keyword_only else "")
-    return _page(list(_passages(opening, result.matches)), result.note)
+    opening = _count(len(result.matches), result.total_count, "Matches") + " (by keyword only)" * bool(
+        result.keyword_only
+    )
+    leads = ["\n".join(["Leads:", *(line for lead in result.leads for line in _lead(lead))])] if result.leads else []
+    return _page([*_passages(opening, result.matches), *leads], result.note)
+
+
+def _lead(lead: Lead) -> Iterator[str]:
+    facts = [lead.source, lead.section, lead.changed_at and f"changed {lead.changed_at}", (lead.standing or "").upper()]
+    yield f"- {lead.id} in {' · '.join(map(inline, filter(None, facts)))}"
+    yield textwrap.indent(quoted(lead.text), "  ")
 
 
 def render_navigate(result: NavigateResult) -> str:
@@ -78,11 +90,11 @@ def render_navigate(result: NavigateResult) -> str:
 
 
 def _about_source(match: Match) -> dict[str, Any]:
+    """When it was ingested matters only to one who asked for every detail."""
     about = match.provenance
     facts = {"title": about.title, "dated": about.document_date, "status": about.status, "tags": about.tags}
-    return {
-        name: value for name, value in {**facts, "path": about.path, "ingested": about.ingested_at}.items() if value
-    }
+    facts |= {"path": about.path, "ingested": about.title and about.ingested_at}
+    return {name: value for name, value in facts.items() if value}
 
 
 def _passages(opening: str, matches: Sequence[Match]) -> Iterator[str]:
@@ -104,7 +116,9 @@ def _passages(opening: str, matches: Sequence[Match]) -> Iterator[str]:
 
 def _passage(match: Match, source_facts: dict[str, Any]) -> Iterator[str]:
     about, hints = match.provenance, match.hints
-    yield f"### {match.id}" + (f" (score {match.score})" if match.score is not None else "")
+    marks = {"score": match.score, "queryIndex": match.query_index}
+    marked = ", ".join(f"{name} {value}" for name, value in marks.items() if value is not None)
+    yield f"### {match.id}" + (f" ({marked})" if marked else "")
     place = about.model_dump(
         include={"attachment", "lines", "page", "slide", "sheet", "row", "time", "cell"}, exclude_none=True
     )
@@ -112,12 +126,14 @@ def _passage(match: Match, source_facts: dict[str, Any]) -> Iterator[str]:
         **source_facts,
         "section": about.section_header,
         **place,
+        "exact at": match.exact_lines,
+        "exact in": match.exact_fields,
         "changed": about.changed_at and about.changed_at + (f" (by {about.changed_by})" if about.changed_by else ""),
         "preferred": about.preferred,
-        "chunk": f"{about.chunk_index + 1} of {about.total_chunks}",
+        "chunk": about.total_chunks > 1 and f"{about.chunk_index + 1} of {about.total_chunks}",
     }
     facts |= {"copies": about.copies, "edges": hints.relationship_types and _counted(hints.relationship_types)}
-    facts |= {"excerpt of": about.chunk_summary if match.excerpt else None, "score parts": match.score_parts}
+    facts |= {"score parts": match.score_parts}
     yield " · ".join(f"{name}: {inline(value)}" for name, value in facts.items() if value)
     if isinstance(match, Neighbour) and match.evidence:
         yield (
@@ -140,7 +156,14 @@ def _passage(match: Match, source_facts: dict[str, Any]) -> Iterator[str]:
         facts = {name: value for name, value in known.items() if value}
         where = inline(rival.source) + (f" ({inline(facts)})" if facts else "")
         yield f"DISPUTED: “{inline(rival.disputed)}” by {rival.id} in {where}: “{inline(rival.quote)}”"
-    yield quoted(match.content)
+    yield quoted(_without_heading(match.content, about.section_header or ""))
+
+
+def _without_heading(content: str, section: str) -> str:
+    """The line above it has given the section."""
+    while (found := _HEADING.match(content)) and found[1] in section.split(" > "):
+        content = content[found.end() :]
+    return content
 
 
 def render_write(result: WriteResult) -> str:

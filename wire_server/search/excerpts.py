@@ -1,67 +1,52 @@
-"""The relevant part of a weaker match, in the source's own words."""
+"""The chosen statements of a passage, in the source's own words and order."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Collection
 
-from ingest.api.reading import Floats, bm25
-from ingest.api.store import HEADING, SENTENCE, Entry, Span
-from ingest.api.text import keywords
+from ingest.api.store import HEADING, TABLE_ROW, VERBATIM, Entry
+from wire_server.render.lean import without_padding
+from wire_server.search.pool import Pool
 
 CUT = "…"
 LEAST_SAVING = 60  # characters; the marks of an excerpt cost some
-SIMILARITY_WEIGHT = 2.0  # cosines within a chunk spread over about half of the range
-NEIGHBOUR_WEIGHT = 0.25  # evidence runs over several sentences
 
 
-def excerpts(
-    entries: Sequence[Entry],
-    sizes: Sequence[float],
-    words: list[str],
-    similarities: dict[str, Floats],
-    kept: dict[str, list[int]],
-) -> list[str | None]:
-    """For each entry about `size` characters of it, or None where it should stay whole. `kept` statements stay in."""
-    long = [e for e, size in zip(entries, sizes, strict=True) if len(e.text) > size + LEAST_SAVING and _is_prose(e)]
-    scores = iter(bm25([keywords(e.text[span.start : span.end]) for e in long for span in e.statements], words))
-    by_id = {entry.id: [next(scores) for _ in entry.statements] for entry in long}
-    return [
-        _excerpt(entry, size, _relevance(by_id[entry.id], similarities.get(entry.id)), kept[entry.id])
-        if entry.id in by_id
-        else None
-        for entry, size in zip(entries, sizes, strict=True)
-    ]
+def whole(entry: Entry) -> str:
+    """As it is written, but for the spaces and dashes that line up a table."""
+    rows = [span for span in entry.spans if span.kind == TABLE_ROW]
+    if not rows:
+        return entry.text
+    return "\n\n".join(
+        without_padding(block) if any(entry.text[row.start : row.end] in block for row in rows) else block
+        for block in entry.text.split("\n\n")
+    )
 
 
-def _is_prose(entry: Entry) -> bool:
-    """Code and tables are read whole."""
-    return len(entry.statements) > 1 and all(span.kind in (SENTENCE, HEADING) for span in entry.spans)
+def excerpt(pool: Pool, entry_id: str, chosen: Collection[int], links: bool) -> tuple[str, bool]:
+    """Without needless markup, or the heading that its provenance gives; and whether any statement is left out."""
+    entry, statements = pool.entries[entry_id], pool.statements(entry_id)
+    if not statements:
+        return entry.text, False
+    places = range(len(statements))
+    if sum(len(pool.text(entry_id, at)) for at in places if at not in chosen) > LEAST_SAVING:
+        text = joined(pool, entry_id, chosen, links)
+        return f"{CUT} " * (0 not in chosen) + text + f" {CUT}" * (places[-1] not in chosen), True
+    opening = (entry.text[span.start : span.end] for span in entry.spans if span.kind == HEADING)
+    unnamed = [line for line in opening if not any(heading in line for heading in entry.headings)]
+    return "\n\n".join([*unnamed, joined(pool, entry_id, places, links)]), False
 
 
-def _relevance(lexical: list[float], cosines: Floats | None) -> list[float] | None:
-    own = [score / (max(lexical) or 1) for score in lexical]
-    if cosines is not None:
-        own = [
-            score + SIMILARITY_WEIGHT * float(cosine - cosines.min())
-            for score, cosine in zip(own, cosines, strict=True)
-        ]
-    if not any(own):
-        return None  # it matched by meaning, and there is nothing to say where
-    padded = [0.0, *own, 0.0]
-    return [score + NEIGHBOUR_WEIGHT * max(padded[at], padded[at + 2]) for at, score in enumerate(own)]
-
-
-def _excerpt(entry: Entry, size: float, relevance: list[float] | None, kept: list[int]) -> str | None:
-    if relevance is None:
-        return None
-    spans = entry.statements
-    chosen: set[int] = set()
-    for at in sorted(range(len(spans)), key=lambda at: -relevance[at]):
-        if chosen and sum(spans[n].end - spans[n].start for n in chosen) + (spans[at].end - spans[at].start) / 2 > size:
-            break
-        chosen.add(at)
-    chosen.update(kept)
-    runs: list[Span] = []
-    for at in sorted(chosen):
-        runs.append(runs.pop()._replace(end=spans[at].end) if at - 1 in chosen else spans[at])
-    pieces = [entry.text[run.start : run.end] for run in runs]
-    text = f"{CUT} " * (0 not in chosen) + f" {CUT} ".join(pieces) + f" {CUT}" * (len(spans) - 1 not in chosen)
-    return text if len(chosen) < len(spans) and len(text) + LEAST_SAVING < len(entry.text) else None
+def joined(pool: Pool, entry_id: str, chosen: Collection[int], links: bool) -> str:
+    text, statements, parts = pool.entries[entry_id].text, pool.statements(entry_id), list[str]()
+    order = sorted(chosen)
+    for before, at in zip([None, *order], order, strict=False):
+        own = statements[at]
+        if before == at - 1:
+            parts.append(
+                re.sub(r"\n{2,}", "\n\n", re.sub(r"[^\n]", "", text[statements[before].end : own.start])) or " "
+            )
+        elif before is not None:
+            is_line = own.is_item or {own.kind, statements[before].kind} & {TABLE_ROW, VERBATIM}
+            parts.append(f"\n{CUT}\n" if is_line else f" {CUT} ")
+        parts.append(pool.text(entry_id, at, links))
+    return "".join(parts)

@@ -2,13 +2,39 @@
 
 import fnmatch
 import re
+import unicodedata
 from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 from ingest.api.reading import Snapshot, changed_since, last_change, within
 from ingest.api.runtime import NotFoundError
 from ingest.api.store import Entry, Source
 from ingest.api.text import shorten
+from wire_server.tools.arguments import SearchArguments
 from wire_server.tools.parsing import did_you_mean
+
+
+class Scope(NamedTuple):
+    """What a search may show. None stands for all."""
+
+    sources: set[str] | None
+    ids: set[str] | None = None
+
+    def holds(self, entry_id: str, source: str) -> bool:
+        return (self.sources is None or source in self.sources) and (self.ids is None or entry_id in self.ids)
+
+
+def scope_of(snapshot: Snapshot, arguments: SearchArguments) -> tuple[Scope, list[str]]:
+    sources, notes = select_sources(snapshot, arguments.source, arguments.tags, arguments.since, arguments.before)
+    if not arguments.changed_since or sources == set():
+        return Scope(sources), notes
+    sources, changed, notes_on_changes = select_changed(snapshot, sources, arguments.changed_since)
+    return Scope(sources, changed), [*notes, *notes_on_changes]
+
+
+def _composed(name: str) -> str:
+    """macOS stores an accent apart from its letter, and a keyboard types them as one."""
+    return unicodedata.normalize("NFC", name)
 
 
 def named(sources: Mapping[str, Source], pattern: str) -> list[str]:
@@ -16,6 +42,7 @@ def named(sources: Mapping[str, Source], pattern: str) -> list[str]:
     pattern = pattern.removeprefix("./")
     if pattern in sources:
         return [pattern]
+    pattern, names = _composed(pattern), {name: _composed(name) for name in sources}
     folder = pattern.rstrip("/")
     glob = re.compile(fnmatch.translate(pattern.replace("**/", "*")))
     readings = (
@@ -24,7 +51,7 @@ def named(sources: Mapping[str, Source], pattern: str) -> list[str]:
         glob.match,
         lambda name: f"/{folder.lower()}/" in f"/{name.lower()}/" or glob.match(name.partition("/")[2]),
     )
-    return next((found for reading in readings if (found := [name for name in sources if reading(name)])), [])
+    return next((found for reading in readings if (found := [name for name in names if reading(names[name])])), [])
 
 
 def select_sources(
@@ -43,21 +70,24 @@ def select_sources(
     if unmatched := [shorten(pattern, 100) for pattern, names in found.items() if not names][:5]:
         folders = ", ".join(list(snapshot.manifest.counts.folders)[:8] or list(sources)[:8])
         notes.append(f"No source matches {', '.join(unmatched)}. Sources start like this: {folders}.")
-    wanted = {tag.lstrip("#").lower() for tag in tags}
-    chosen = {
-        source.name
-        for source in ([sources[name] for names in found.values() for name in names] if patterns else sources.values())
-        if wanted <= {tag.lstrip("#").lower() for tag in source.tags}
-        and (not (since or before) or (source.date and (since or "") <= source.date < (before or "~")))
-    }
+    listed = {name: sources[name] for names in found.values() for name in names} if patterns else sources
+    tagged = [source for source in listed.values() if all(_has_tag(source, tag) for tag in tags)]
+    by_date = bool(since or before)
+    chosen = {s.name for s in tagged if not by_date or (s.date and (since or "") <= s.date < (before or "~"))}
     if not chosen and not notes:
-        undated = (
-            " A date filter leaves out documents that state no date; changedSince needs none."
-            if since or before
-            else ""
+        notes.append("No source matches the filters. wire_explore shows the tags and dates that exist.")
+    if undated := by_date and sum(not source.date for source in tagged):
+        notes.append(
+            f"Undated documents left out: {undated} of {len(tagged)}. since and before go by the date that a document "
+            "states; changedSince needs none."
         )
-        notes.append(f"No source matches the filters. wire_explore shows the tags and dates that exist.{undated}")
     return (None if sources and len(chosen) == len(sources) else chosen), notes
+
+
+def _has_tag(source: Source, tag: str) -> bool:
+    """`project` covers `project/active`."""
+    wanted = _composed(tag).strip("#/").lower()
+    return any(f"{_composed(own).lstrip('#').lower()}/".startswith(f"{wanted}/") for own in source.tags)
 
 
 def select_changed(
@@ -79,7 +109,10 @@ def select_changed(
 def find_source(snapshot: Snapshot, name: str) -> Source | None:
     """By its name, or by an ending of it that only one source has."""
     sources = snapshot.sources
-    found = [name] if name in sources else [n for n, s in sources.items() if n.endswith(f"/{name}") or s.label == name]
+    if name in sources:
+        return sources[name]
+    name = _composed(name)
+    found = [n for n, source in sources.items() if _composed(n).endswith(f"/{name}") or _composed(source.label) == name]
     return sources[found[0]] if len(found) == 1 else None
 
 

@@ -1,6 +1,5 @@
 """Ordering the entries for a query: vectors and keywords, fused by score, then phrases and neighbours."""
 
-import re
 from collections import Counter
 from collections.abc import Callable, Collection
 from concurrent.futures import ThreadPoolExecutor
@@ -16,16 +15,14 @@ POOL = 100  # from each index; also the range that scores are scaled over
 LARGEST_POOL = 6400
 VECTOR_WEIGHT = 0.6
 SENTENCE_WEIGHT = 0.5
-PARAPHRASED = 0.65  # below this coverage sentences are scored; above it the words find the place better
+KEYWORDS_BESIDE_SENTENCES = 0.6  # the best sentence mostly holds those words, which would then count twice
 PHRASE_WEIGHT = 1.0
 NEIGHBOUR_PULL = 0.4
-TITLE_COST = 0.4
 RESCORED = 30
 IDENTIFIER_BONUS = 1.0
 RARE = 3  # an identifier that more passages hold is a topic, not an address
 ROW_DECAY = 0.8  # for each further row of one table, so that no table drowns the documents
 
-_DATE_LINE = re.compile(r"\W*(?:date|updated|last updated)\W*:.{0,30}", re.I)
 helpers = ThreadPoolExecutor(8)  # for what can run while the query is being embedded
 
 
@@ -161,17 +158,11 @@ def _thin(candidates: Collection[Candidate], records: set[str], snapshot: Snapsh
 def add_phrase_scores(head: list[Candidate], indexed: dict[str, str], query: str) -> None:
     """BM25 sees words one by one. This counts the query's neighbouring words that are neighbours in the chunk too."""
     phrases = {f" {one} {other} " for one, other in pairwise(word for word in keywords(query) if not is_exact(word))}
-    held = {entry_id: {phrase for phrase in phrases if phrase in f" {words} "} for entry_id, words in indexed.items()}
+    held = {entry_id: {phrase for phrase in phrases if phrase in words} for entry_id, words in indexed.items()}
     holders = Counter(phrase for found in held.values() for phrase in found)
     for candidate in head:
         if found := held.get(candidate.id):  # a phrase that every candidate has tells them apart by nothing
             candidate.parts["phrase"] = PHRASE_WEIGHT * sum(holders[phrase] ** -0.5 for phrase in found) / len(phrases)
-
-
-def coverage(indexed: dict[str, str], words: list[str]) -> float:
-    """The largest share of the query's words that one entry holds. It is low for a question put in other words."""
-    wanted = {word for word in words if not is_exact(word)}
-    return max((len(wanted.intersection(held.split())) for held in indexed.values()), default=0) / max(len(wanted), 1)
 
 
 def add_sentence_scores(head: list[Candidate], similarities: dict[str, Floats]) -> None:
@@ -179,19 +170,8 @@ def add_sentence_scores(head: list[Candidate], similarities: dict[str, Floats]) 
     best = {entry_id: max(float(cosines.max()), 0.0) for entry_id, cosines in similarities.items()}
     for candidate in head if best else ():  # code and records have no sentences, and must not lose by it
         candidate.parts["sentence"] = SENTENCE_WEIGHT * best.get(candidate.id, median(best.values()))
-
-
-def lower_title_pages(head: list[Candidate], entries: dict[str, Entry]) -> None:
-    """A title with only a date under it matches its document's every topic, and answers nothing."""
-    for candidate in head:
-        entry = entries[candidate.id]
-        if (
-            not entry.index
-            and entry.headings
-            and "identifier" not in candidate.parts
-            and _DATE_LINE.fullmatch(entry.body)
-        ):
-            candidate.parts["titleOnly"] = -TITLE_COST * candidate.score
+        for part in {"keyword", "phrase"} & candidate.parts.keys() if candidate.id in best else ():
+            candidate.parts[part] *= KEYWORDS_BESIDE_SENTENCES
 
 
 def add_reranker_scores(head: list[Candidate], logits: list[float]) -> None:

@@ -83,16 +83,20 @@ def _kind(about: dict[str, Any]) -> str:
 EXPLORE = Tool(
     "explore",
     "See what is here",
-    "What is in this knowledge base, and exact look-ups. No arguments: an overview of types, folders, tags and dates. "
+    "What is here, and exact look-ups. No arguments: an overview of types, folders, tags and dates. "
     "entityType alone: its fields. id: one entity, such as a document's outline. Otherwise rows, with a true "
     "totalCount: use it to list, filter, count or sum documents, table rows and Relationships (all conflicts), or "
-    "with query to see where a name comes up. For a question about content, use wire_search.",
+    "with exact to list every line that holds a string, like grep. For a question about content, use wire_search.",
     """
 - `list`, `filter` and `text` are one operation: `query`, `filters`, `orderBy` and `groupBy` combine. Without
   `entityType`, a `query` alone looks through all types, and anything else means `Document`.
 - Numbers and dates compare as such. A shorter date stands for its period, so `eq` `2025-03` is all of March.
 - `eq` on text is exact, and ignores letter case only where no value matches exactly. `contains` always ignores it. On
   a list both test its members. `neq` includes empty fields; `eq` with null finds them.
+- `exact` gives the documents that hold the string, each with a `mentions` item for every line: its `line`, or its
+  page, slide or row, and a `quote`. A file's name and its front matter count too, as a `field`. A document with more
+  than 40 places goes on in further rows. With a table's `entityType`, it gives that table's rows. A space matches a
+  line break. Markdown comments and encoded data are not searched.
 - `groupBy` gives `count` and a `sum_…` for each number field, or for those in `fields`. `orderBy` can name these.
 - `id` takes a source's name (the document with its outline), `term:NAME` (its mentions), a record's id or an edge's
   id. `limit` and `offset` page the outline or the mentions.
@@ -107,16 +111,28 @@ EXPLORE = Tool(
 SEARCH = Tool(
     "search",
     "Search passages",
-    "Find the passages that answer a question, by meaning and by exact keyword. Start here for any question about "
-    "content; one call is usually enough. Cite a match's provenance. Read its _meta hints: supersededBy means it is "
-    "outdated, so answer from the replacement, which is listed ahead of it; disputedBy quotes what contradicts it, so "
-    "report both sides, each with its changedAt; relationshipTypes counts its edges; hasSiblings "
-    "counts the source's other chunks. provenance.standing marks an outdated or draft document, and excerpt a "
-    "shortened match.",
+    "Find the passages that answer a question, by meaning and keyword. Start here for any question about content, "
+    "and send it whole; one call is usually enough. After the matches come leads, the best sentences of further "
+    "passages: they often hold the rest of the answer or a rival one. Cite source and lines. In _meta, "
+    "supersededBy means outdated, so answer from the replacement listed ahead; disputedBy quotes what contradicts it, "
+    "so report both sides with their changedAt; relationshipTypes counts edges, hasSiblings other "
+    "chunks. standing marks outdated, draft or disputed text. An excerpt omits lesser sentences.",
     """
 - There is no query syntax: quotes, brackets and `AND` are ordinary text. `topK` is another name for `limit`.
+- A query that is a file's name or a front-matter alias finds that file first. A passage that is only a heading, a
+  status or a header is no match.
+- The best match is whole. The rest of the reply, up to about 6,000 characters by default, goes to the sentences that are
+  likeliest to answer, in the other matches or as `leads`. These leave out link targets and emphasis, but for a
+  replacement and the passage of the likeliest sentence.
+- A lead is a sentence, a row with its header or a piece of code, with a neighbour where it needs one. Leads come on the
+  first page, obey the filters, and repeat nothing. A `disputed` one is followed by its rival.
+- With `moreQueries`, the queries take turns, and `queryIndex` says whose a match is: 0 for `query`. A passage stands
+  once. Without a `limit`, each query gets at least one match.
+- With `exact`, the matches are all the passages that hold the string, with a `totalCount`, their `exactLines` and all
+  their markup. `exactFields` is for a file's name and front matter. `query` orders them, and may be left out.
 - Filters apply before the cut. `since` and `before` go by the date that a document states, so they leave out undated
-  ones. `changedSince` goes by each passage's `changedAt`. Ages are `7d`, `2w`, `6m` or `1y`.
+  ones. `changedSince` goes by each passage's `changedAt`. Ages are `7d`, `2w`, `6m` or `1y`. A tag covers those under
+  it, such as `project/active`.
 - `score` orders the matches of one reply. A replacement stands ahead of what it replaces, whatever its own score.
 - `changedAt` is the day that the passage last changed, where that is known. `detailed` adds `changedBy`: `git`,
   `document` (its own properties), `seen` (between two ingests) or `file`.
@@ -131,8 +147,10 @@ SEARCH = Tool(
   gives the whole chunk. `detailed` never shortens, and adds the path and the parts of the score.
 - `copies` names up to ten other sources with the same passage. `status` is the document's own, where it is not
   current.
-- `keywordOnly` means that no model or no vector was ready. `note` says why, and also when nothing matched well, the
-  container is still being built, or a matched file has changed on disk.
+- `keywordOnly` means that no model or no vector was ready. `note` says why, and also when the container is still
+  being built, or a matched file has changed on disk.
+- "Nothing matched well" in `note` means that the best passages are far from the query, or lack its most telling word.
+  They may still answer in other words. Without it, they may be on the topic and still not hold the answer.
 """,
     SearchArguments,
     SearchResult,
@@ -141,7 +159,7 @@ SEARCH = Tool(
 NAVIGATE = Tool(
     "navigate",
     "Go on from a passage",
-    "Go from a match to its surroundings instead of searching again. relationships: the passages that supersede, "
+    "Go from a match or lead to its surroundings. relationships: the passages that supersede, "
     "contradict, corroborate or elaborate it, each with both quotes. siblings: the chunks before and after. source: "
     "its whole document in pages, or with query that document's best passages. similar: the nearest passages of "
     "other sources.",

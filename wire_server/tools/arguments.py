@@ -2,15 +2,18 @@
 
 import json
 import re
+from collections.abc import Mapping
 from datetime import UTC, date, datetime, timedelta
-from typing import Annotated, Any, ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Literal, Self
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import AfterValidator, Field, field_validator, model_validator
 
 from ingest.api.store import EdgeType
 from wire_server.tools.parsing import DEEPEST, Arguments, Lenient
 
 LONGEST_QUERY = 10_000
+MOST_FURTHER_QUERIES = 7
+LONGEST_LITERAL = 500
 LONGEST_NAME = 4096
 LONGEST_NOTE = 200_000
 LONGEST_QUOTE, LONGEST_REASON, MOST_FINDINGS, MOST_SKIPPED = 10_000, 2000, 200, 100
@@ -18,11 +21,21 @@ FARTHEST = 10**9
 Format = Literal["concise", "detailed"]
 Operator = Literal["eq", "neq", "gt", "gte", "lt", "lte", "contains", "in"]
 
-_OFFSET: Any = Field(0, ge=0, le=FARTHEST, description="How many to skip.")
-_FORMAT: Any = Field("concise", description="detailed adds paths and the like.")
-_SOURCE: Any = Field([], max_length=1000, description='Only these source prefixes or globs, e.g. ["docs/hr", "*.pdf"].')
+_OFFSET: Any = Field(0, ge=0, le=FARTHEST, description="Items to skip.")
+_FORMAT: Any = Field("concise", description="detailed adds paths etc.")
+_SOURCE: Any = Field([], max_length=1000, description='Source prefixes or globs, e.g. ["docs/hr", "*.pdf"].')
+_EXACT: Any = Field(None, max_length=LONGEST_LITERAL, description="A literal string that must occur, in any case.")
 _NESTING = (dict, list, tuple)
 _DAYS = {"d": 1, "w": 7, "m": 30, "y": 365}
+
+
+def _not_only_spaces(text: str) -> str:
+    if text.isspace():
+        raise ValueError("is only white space")
+    return text
+
+
+Exact = Annotated[str, AfterValidator(_not_only_spaces)]
 
 
 class SearchArguments(Arguments):
@@ -30,6 +43,10 @@ class SearchArguments(Arguments):
     caps: ClassVar = {"limit": 50}
 
     query: str = Field(max_length=LONGEST_QUERY, description="A question, keywords or an exact identifier.")
+    more_queries: list[Annotated[str, Field(max_length=LONGEST_QUERY)]] = Field(
+        [], max_length=MOST_FURTHER_QUERIES, description="Up to 7 more: other wordings, or each claim of a draft."
+    )
+    exact: Exact | None = _EXACT
     limit: int = Field(5, ge=1, description="Matches, at most 50.")
     offset: int = _OFFSET
     source: list[str] = _SOURCE
@@ -37,7 +54,32 @@ class SearchArguments(Arguments):
     since: str | None = Field(None, description="Documents dated on or after: 2025-01-31, or an age like 7d.")
     before: str | None = Field(None, description="Documents dated before; same forms as since.")
     changed_since: str | None = Field(None, description="Passages changed on or after; same forms.")
+    leads: bool = Field(True, description="false leaves them out.")
     response_format: Format = _FORMAT
+
+    @property
+    def is_filtered(self) -> bool:
+        return bool(self.source or self.tags or self.since or self.before or self.changed_since)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _exact_is_a_query(cls, given: Any) -> Any:
+        if isinstance(given, Mapping) and given.get("exact") and given.get("query") in (None, ""):
+            return {**given, "query": given["exact"]}
+        return given
+
+    @model_validator(mode="after")
+    def _a_match_for_each_query(self) -> Self:
+        if "limit" not in self.model_fields_set and len(self.more_queries) >= self.limit:
+            self.limit = 1 + len(self.more_queries)
+        return self
+
+    @field_validator("more_queries")
+    @classmethod
+    def _none_blank(cls, queries: list[str]) -> list[str]:
+        if not all(map(str.strip, queries)):
+            raise ValueError("holds an empty query")
+        return queries
 
     @field_validator("query")
     @classmethod
@@ -97,13 +139,14 @@ class ExploreArguments(Arguments):
     caps: ClassVar = {"limit": 100}
 
     mode: Literal["schema", "list", "filter", "get", "text"] | None = Field(
-        None, description="Optional: the other arguments imply it."
+        None, description="The other arguments imply it."
     )
     entity_type: str | None = Field(
         None, max_length=LONGEST_NAME, description="Document, Term, Relationship or a table's name."
     )
     id: str | None = Field(None, max_length=LONGEST_NAME, description="One entity's id, or a source's name.")
     query: str | None = Field(None, max_length=LONGEST_QUERY, description="Keywords that must all occur.")
+    exact: Exact | None = _EXACT
     filters: list[Filter] = Field([], max_length=100, description="Conditions that must all hold.")
     fields: list[str] = Field([], max_length=1000, description="Only these fields.")
     order_by: Order | None = Field(None, description="Sort order.")

@@ -82,15 +82,32 @@ class Match(Result):
     provenance: Provenance
     meta: Meta = Field(validation_alias="_meta", serialization_alias="_meta")
     score_parts: dict[str, float] | None = None
+    query_index: int | None = None  # with moreQueries; 0 is `query`
+    exact_lines: list[int] | None = None
+    exact_fields: dict[str, str] | None = None  # of its document: the file's name, and front matter
 
     @property
     def hints(self) -> Hints:
         return self.meta.wire.navigate
 
 
+LeadStanding = Literal["outdated", "draft", "disputed"]
+
+
+class Lead(Result):
+    id: str
+    source: str
+    section: str | None = None
+    text: str
+    changed_at: str | None = None
+    standing: LeadStanding | None = None
+
+
 class SearchResult(Result):
     matches: list[Match]
+    leads: list[Lead] | None = None
     keyword_only: bool | None = None
+    total_count: int | None = None  # with exact
     next_offset: int | None = None
     note: str | None = None
 

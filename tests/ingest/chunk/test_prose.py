@@ -97,7 +97,9 @@ def test_a_question_stays_with_its_answer(form, name):
 def test_every_item_of_a_list_stands_under_its_lead_in(gap):
     draw = random.Random(3)
     lists = {f"For task {n}, bring:": [prose(draw, 4, 14) for _ in range(draw.randrange(2, 60))] for n in range(20)}
-    parts = (gap.join([f"{prose(draw, 20, 90)}\n\n{lead}", *(f"- {i}" for i in items)]) for lead, items in lists.items())
+    parts = (
+        gap.join([f"{prose(draw, 20, 90)}\n\n{lead}", *(f"- {i}" for i in items)]) for lead, items in lists.items()
+    )
     pieces = chunks_of("\n\n".join(parts))
     for lead, items in lists.items():
         assert [item for item in items if not any(lead in p.text and item in p.text for p in pieces)] == []

@@ -48,6 +48,25 @@ def test_a_beir_set_gets_the_ndcg_worked_out_by_hand(folder):
     assert [round(question["scores"]["ndcg@10"], 3) for question in run["questions"]] == [1, 0.631]
 
 
+def test_the_default_reply_is_scored_on_ordinary_disputed_and_unanswerable_questions(folder):
+    def asked(question, tier, *quotes):
+        return {"question": question, "tier": tier, "evidence": [{"file": f, "quote": quote} for f, quote in quotes]}
+
+    fee, other = ("a.md", "parking fee is [five](fees.md) pounds"), ("b.md", "Parking costs nine pounds")
+    questions = lines(
+        asked("What is the parking fee?", "disputed", fee, other),
+        asked("Is parking free?", "factual", fee),
+        asked("What does parking cost?", "factual", fee, ("b.md", "words that it never says")),
+    )
+    unanswerable = lines({"question": "How do volcanoes form?"}, {"question": "parking fee"})
+    docs = {"docs/a.md": "The parking fee is five pounds.", "docs/b.md": "Parking costs nine pounds."}
+    folder.write({**docs, "questions.jsonl": questions, "unanswerable.jsonl": unanswerable})
+    scores = wire_json("eval", folder.path, "--model", "fast", "--no-graph")["tiers"]["all"]
+    wanted = {"both_sides": 1, "answered": 0.5, "false_misses": 0, "misses_admitted": 0.5}
+    assert {name: scores[name] for name in wanted} == wanted
+    assert 400 < scores["characters"] < 1000
+
+
 def test_a_bad_line_is_named(folder):
     folder.write({"questions.jsonl": '{"question": "a", "answer": "b"}\n{"evidence": []}'})
     assert "line 2: question" in wire("eval", folder.path, code=2).stderr

@@ -1,3 +1,5 @@
+import unicodedata
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -82,11 +84,6 @@ def test_the_far_end_of_a_long_paragraph_is_found_by_meaning(shelf):
     assert "alpacas" in shelf.container.search("who raises llamas?").matches[0].content
 
 
-def test_a_question_with_no_answer_here_says_so(handbook):
-    assert "Nothing matched well" in handbook.search("How do volcanoes form under glaciers?").note
-    assert handbook.search("Do nonprofits get a discount?").note is None
-
-
 def test_an_empty_container_says_so_and_is_not_created(folder):
     result = folder.container.search("anything")
     assert (result.matches, "empty" in result.note, folder.location.exists()) == ([], True, False)
@@ -152,3 +149,54 @@ def test_reranking_adds_the_cross_encoders_score(handbook):
     reranking = type(handbook).open(handbook.store.files.uri, rerank=True)
     best = reranking.search("How often is a full restore rehearsed?", responseFormat="detailed").matches[0]
     assert (best.score_parts["rerank"], "once every quarter" in best.content) == (1.0, True)
+
+
+def test_a_file_is_found_first_by_its_name_or_alias(folder):
+    garden = "# Larkspur\n\nLarkspur is a tall flower. Sow larkspur early, and keep the kitchen project in mind."
+    folder.ingest(
+        {
+            "Larkspur.md": "---\naliases: [Kitchen project]\n---\n# Refit\n\nThe worktop is oak.",
+            "garden.md": garden,
+            unicodedata.normalize("NFD", "café/Menü.md"): "# Lunch\n\nSoup on Mondays.",
+        }
+    )
+    for name in ("Larkspur", "larkspur.md", "docs/Larkspur.md", "kitchen project"):
+        assert folder.found(name)[0] == "Larkspur.md"
+    assert folder.found("larkspur", source="garden.md") == ["garden.md"]
+    assert "Soup" in folder.container.search("Menü").matches[0].content
+    assert len(folder.found("soup", source="docs/café")) == 1
+    assert "Soup" in folder.container.navigate("Menü.md", mode="source").entries[0].content
+
+
+def test_a_tag_covers_those_under_it(folder):
+    folder.ingest({f"{n}.md": f"Plan {n} #{tag}" for n, tag in enumerate(["project/active", "projector", "project"])})
+    assert sorted(folder.found("plan", tags="project")) == ["0.md", "2.md"]
+    assert folder.found("plan", tags="project/active") == ["0.md"]
+
+
+@pytest.mark.parametrize("since", ["7d", "2025"])
+def test_a_date_filter_says_that_it_left_out_undated_files(shelf, since):
+    note = shelf.container.search("keyboard", since=since).note
+    assert "Undated documents left out" in note
+    assert "changedSince" in note
+
+
+def test_a_status_or_a_header_alone_is_no_match_but_may_be_a_lead(folder):
+    record = "# {0}. Use {1}\n\nDate: 2024-01-0{0}\n\n## Status\n\n{2}\n\n"
+    record += "## Decision\n\nWe will use {1} for {3}.\n\n## Notes"
+    uses = {"Postgres": "orders", "Redis": "sessions", "Kafka": "events", "Nginx": "routing", "Vault": "secrets"}
+    files = {f"{n}.md": record.format(n, tool, "Accepted", use) for n, (tool, use) in enumerate(uses.items(), 1)}
+    files["index.md"] = "---\ntitle: Status of Kafka\nlayout: page\n---"
+    files["report.md"] = "# Kafka rollout\n\n## Status\n\nTwo of the five brokers are running."
+    folder.ingest(files)
+    result = folder.container.search("What is the status of the decision to use Kafka?", limit=20)
+    assert len(result.matches) == 6
+    assert all("We will use" in match.content or "brokers" in match.content for match in result.matches)
+    own = folder.container.search("status of the Redis decision", source="2.md")
+    assert [(lead.section, lead.text) for lead in own.leads] == [("Status", "Accepted")]
+
+
+def test_a_heading_alone_is_found_by_its_own_words(folder):
+    folder.ingest({"a.md": "# Buy milk", "b.md": "# Sales\n\nWe sell hats.\n\n## Revenue doubled in spring"})
+    assert folder.found("milk")[0] == "a.md"
+    assert "doubled" in folder.container.search("revenue doubled").matches[0].content

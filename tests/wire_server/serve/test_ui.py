@@ -69,6 +69,14 @@ def test_the_graph_shows_direction_and_moves_by_key(ui, page):
     expect(page.locator(".tie.supersedes")).to_have_attribute("marker-end", "url(#supersedes)")
 
 
+def test_a_lead_stands_under_the_matches_and_opens_its_passage(ui, page):
+    page.goto(ui.address)
+    lead = ui.post("/tools/search", json={"query": "days", "limit": 10}).json()["data"]["leads"][0]
+    page.goto(page.url.partition("#")[0] + "#/search?q=days")
+    page.locator(".lead").first.get_by_role("link", name=lead["source"]).click()
+    expect(page.locator(".chunk.chosen")).to_contain_text(lead["text"].split()[-1])
+
+
 def test_a_rejection_changes_the_next_searchs_hints(ui, page):
     with RawClient("serve", "-c", ui.container.store.files.uri) as agent:
 

@@ -119,7 +119,7 @@ def test_an_error_inside_a_search_is_named_and_not_blamed_on_the_storage(handboo
     def fail(*arguments):
         raise RuntimeError("the model ran out of memory")
 
-    monkeypatch.setattr("wire_server.search.search.rank", fail)
+    monkeypatch.setattr("wire_server.search.order.rank", fail)
     with pytest.raises(WireError, match="RuntimeError: the model ran out of memory") as raised:
         call(handbook, "search", query="leave")
     assert raised.value.code == "failed"

@@ -33,9 +33,10 @@ PROMPTS = {
         "claim",
         "The statement to check.",
         None,
-        "Check the claim below against my documents. Find the passages with wire_search, then follow their edges with "
-        "wire_navigate. Give one verdict: supported, contradicted, disputed, outdated or not covered. Quote the "
-        "evidence for and against, each with its source and date.\n\nClaim: {}",
+        "Check the claim below against my documents. Find the passages with wire_search, sending its further claims as "
+        "moreQueries, and follow edges with wire_navigate. Give one verdict: supported, contradicted, disputed, "
+        "outdated or not covered. Quote the evidence for and against, each with its source and date."
+        "\n\nClaim: {}",
     ),
     "audit_conflicts": _Prompt(
         "Audit the documents: find where they disagree or are out of date.",

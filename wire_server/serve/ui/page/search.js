@@ -20,6 +20,13 @@ function card(match, roots) {
     about.copies && h("p", { class: "quiet" }, `Also in ${about.copies.join(", ")}`));
 }
 
+function lead(one, roots) {
+  const flag = one.standing && badge(one.standing === "disputed" ? "contradicts" : "supersedes", one.standing[0].toUpperCase() + one.standing.slice(1));
+  return h("article", { class: "card lead" },
+    h("p", { class: "passage" }, marked(unlinked(one.text), (word) => roots.has(root(word)))),
+    h("p", { class: "bar quiet" }, link("source", { id: one.id }, [one.source, one.section, changed(one.changedAt)].filter(Boolean).join(" · ")), flag));
+}
+
 function raw(title, text) {
   const size = `${count(text.length, "character")}, about ${count(Math.round(text.length / 4), "token")}`;
   return h("section", { class: "card" }, h("h2", {}, title), h("p", { class: "quiet size" }, size), h("pre", { tabindex: 0 }, text));
@@ -35,6 +42,7 @@ export async function search(parameters) {
   const roots = new Set(q.split(/[^\p{L}\p{N}]+/u).filter((word) => !SMALL_WORDS.has(word.toLowerCase())).map(root));
   const found = agent
     ? [raw("As text, in Claude Desktop", text), raw("As data, in Claude Code", JSON.stringify(data))]
-    : [data.note && h("p", { class: "notice" }, data.note), data.matches.map((match) => card(match, roots))];
+    : [data.note && h("p", { class: "notice" }, data.note), data.matches.map((match) => card(match, roots)),
+      data.leads && [h("h2", {}, "Also in other passages"), data.leads.map((one) => lead(one, roots))]];
   return [h("h1", {}, "Search"), form, found];
 }

@@ -1,0 +1,94 @@
+"""Which statements a reply shows: those with the most chance for their length, until its room is spent."""
+
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+
+from wire_server.search.evidence import Key
+from wire_server.search.pool import Pool
+
+LEAST_VALUE = 2e-5  # chance for each character; room is left unspent rather than spent on less
+LONGEST_LEAD = 450  # characters
+MOST_LEADS = 20
+RUNNING_ON = 0.5  # of a lead's chance for each character
+CUT_COST = 3
+TELLING = 40  # characters; a shorter statement, such as "Not yet.", may mean something else in each place
+
+
+class Spending:
+    def __init__(self, pool: Pool, chances: Mapping[Key, float], room: int) -> None:
+        self._pool, self._chances, self.room, self.whole_room = pool, chances, room, room
+        self.shown: dict[str, set[int]] = defaultdict(set)
+        self.leads: dict[str, int] = {}  # by entry, the statement that it is there for
+        self._said: set[str] = set()
+
+    def show(self, entry_id: str, places: Sequence[int]) -> None:
+        self.room -= self._cost(entry_id, places)
+        self.shown[entry_id].update(places)
+        self._said.update(self._wording(entry_id, at) for at in places)
+
+    def hear(self, quote: str) -> None:
+        """Of words that the reply holds elsewhere."""
+        self._said.add(_plainly(quote))
+
+    def open(self, entry_id: str) -> None:
+        """Every match shows something: its likeliest statement that is not said already."""
+        places = range(len(self._pool.statements(entry_id)))
+        if places and not self.shown[entry_id]:
+            best = max(places, key=lambda at: (self._is_new(entry_id, at), self._chances.get((entry_id, at), 0)))
+            self.show(entry_id, self._with_needs(entry_id, best))
+
+    def spend(self, matches: Sequence[str], lead_cost: Callable[[Key], int | None]) -> None:
+        """`lead_cost` is what a statement takes as a lead, besides its text; None if it may not be one."""
+        offers = []
+        for key, chance in self._chances.items():
+            is_match = key[0] in matches
+            if chance < LEAST_VALUE * TELLING or (extra := 0 if is_match else lead_cost(key)) is None:
+                continue
+            places = self._with_needs(*key)
+            if not is_match and self._cost(key[0], places) > LONGEST_LEAD:
+                places = [key[1]]
+            worth = sum(self._chances.get((key[0], at), 0) for at in places if at not in self.shown[key[0]])
+            cost = self._cost(key[0], places) + extra
+            offers.append((worth / max(cost, 1), key, places, extra))
+        closed: set[str] = set()  # a passage gives one lead, and none if its best is said already
+        for value, (entry_id, at), places, extra in sorted(offers, key=lambda offer: (-offer[0], offer[1])):
+            is_lead = entry_id not in matches
+            if value < LEAST_VALUE or entry_id in closed or (is_lead and len(self.leads) >= MOST_LEADS):
+                continue
+            if not self._is_new(entry_id, at):
+                closed.update([entry_id] * is_lead)
+            elif self._cost(entry_id, places) + extra <= self.room:
+                self.show(entry_id, places)
+                self.room -= extra
+                if is_lead:
+                    closed.add(entry_id)
+                    self.leads[entry_id] = at
+                    self._run_on(entry_id, RUNNING_ON * value)
+
+    def _run_on(self, entry_id: str, least: float) -> None:
+        """A lead takes in the sentence beside it, where that is nearly as good. Its id and source are paid for."""
+        shown = self.shown[entry_id]
+        for at in (max(shown) + 1, min(shown) - 1):
+            if chance := self._chances.get((entry_id, at)):
+                cost = self._cost(entry_id, self._with_needs(entry_id, at))
+                size = sum(len(self._pool.text(entry_id, held)) for held in shown)
+                if chance >= least * cost and cost <= min(self.room, LONGEST_LEAD - size):
+                    self.show(entry_id, self._with_needs(entry_id, at))
+
+    def _with_needs(self, entry_id: str, at: int) -> list[int]:
+        return [at, *self._pool.statements(entry_id)[at].needs]
+
+    def _cost(self, entry_id: str, places: Sequence[int]) -> int:
+        new = set(places) - self.shown[entry_id]
+        return sum(len(self._pool.text(entry_id, at)) + CUT_COST for at in new)
+
+    def _is_new(self, entry_id: str, at: int) -> bool:
+        return self._wording(entry_id, at) not in self._said
+
+    def _wording(self, entry_id: str, at: int) -> str:
+        text = _plainly(self._pool.text(entry_id, at))
+        return text if len(text) >= TELLING else f"{self._pool.entries[entry_id].headings[-1:]} {text}"
+
+
+def _plainly(text: str) -> str:
+    return " ".join(text.replace("`", "").lstrip("-*+• ").casefold().split())

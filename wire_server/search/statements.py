@@ -1,0 +1,81 @@
+"""The parts of a passage that a reply can show apart, and what each needs beside it to be understood."""
+
+import re
+from dataclasses import dataclass, field
+
+from ingest.api.store import HEADING, SENTENCE, TABLE_ROW, VERBATIM, Entry
+
+CODE_PIECE = 300  # characters of code that are shown together
+SHORT_LIST = 200  # a lead-in brings this much of its list
+SHORT_ITEM = 80  # a shorter item says little without its lead-in
+
+_ITEM = re.compile(r"[ \t>]*(?:[-*+•]|\d{1,3}[.)])[ \t]+(?:\[[ xX]\][ \t]+)?")
+_ASKS = re.compile(r"[?？][*_\"”) ]{0,4}\Z")
+_INTRODUCES = re.compile(r"[:：][*_ ]{0,4}\Z")
+_LEANS_BACK = re.compile(
+    r"[*_(]*(?:It|They|This|These|That|Those|He|She|Otherwise|However|Instead|Then|If (?:so|not))\b"
+)
+
+
+@dataclass(slots=True)
+class Statement:
+    """A sentence, an item, a row, a table's header, a few lines of code, or a whole record."""
+
+    start: int  # with an item's bullet
+    end: int
+    kind: int
+    number: int | None  # its row among the entry's sentence vectors
+    is_item: bool = False
+    asks: bool = False
+    introduces: bool = False
+    leans_back: bool = False
+    lead: int | None = None  # the question that it answers, its lead-in or its header
+    needs: list[int] = field(default_factory=list)
+
+
+def statements_of(entry: Entry) -> list[Statement]:
+    text, found, number = entry.text, list[Statement](), 0
+    for span in entry.parts:
+        if span.kind == VERBATIM:
+            last = found[-1] if found else None
+            is_sign = not any(map(str.isalnum, text[span.start : span.end]))  # a fence, or the rule under a header
+            if last and last.kind == VERBATIM and (span.end - last.start <= CODE_PIECE or is_sign):
+                last.end = span.end
+            else:
+                found.append(Statement(span.start, span.end, VERBATIM, None))
+        elif span.kind != HEADING:
+            line = text.rfind("\n", 0, span.start) + 1
+            is_item = span.kind == SENTENCE and bool(_ITEM.fullmatch(text, line, span.start))
+            found.append(Statement(line if is_item else span.start, span.end, span.kind, number, is_item))
+            number += 1
+    for one in found:
+        tail = max(one.end - 5, one.start)
+        one.asks = one.kind == SENTENCE and bool(_ASKS.search(text, tail, one.end))
+        is_prose = one.kind == SENTENCE or one.end < entry.own_start
+        one.introduces = is_prose and bool(_INTRODUCES.search(text, tail, one.end))
+        one.leans_back = one.kind == SENTENCE and bool(_LEANS_BACK.match(text, one.start))
+    _connect(found, text)
+    return found
+
+
+def _connect(statements: list[Statement], text: str) -> None:
+    for at, one in enumerate(statements[1:], 1):
+        before = statements[at - 1]
+        apart = "\n\n" in text[before.end : one.start]
+        is_long = one.end - one.start > SHORT_ITEM
+        if one.kind == TABLE_ROW:
+            one.lead = before.lead if before.kind == TABLE_ROW else at - 1 if before.kind == VERBATIM else None
+        elif before.asks or before.introduces:
+            one.lead = at - 1
+        elif one.is_item and not one.asks:
+            earlier = next((other for other in reversed(statements[:at]) if other.is_item or other.introduces), None)
+            is_same_list = earlier and (before.is_item or not apart)
+            one.lead = earlier.lead if earlier and is_same_list else None
+        if one.lead is not None:
+            lead = statements[one.lead]
+            if one.kind == TABLE_ROW or lead.asks or not (is_long and one.is_item):
+                one.needs.append(one.lead)
+            if one.lead == at - 1 or (lead.introduces and one.end - lead.end <= SHORT_LIST):
+                lead.needs.append(at)
+        elif one.leans_back and not apart:
+            one.needs.append(at - 1)
