@@ -87,6 +87,7 @@ def grown(original, location, size):
     """Its real chunks and vectors, then copies of them whose vectors are perturbed to a cosine of about 0.96."""
     container, generator = Container.open(location), np.random.default_rng(0)
     sources, chunks, (rows, matrix) = original.store.read(lambda s: (s.sources, s.rows("chunks"), s.vectors()))
+    sentences = original.store.read(lambda snapshot: snapshot.packed_sentences([row["id"] for row in chunks]))
     place = {entry_id: at for at, entry_id in enumerate(rows["id"].to_pylist())}
     for copy in range(-(-size // len(chunks))):
         some = chunks[: size - copy * len(chunks)]
@@ -108,13 +109,9 @@ def grown(original, location, size):
                 "sources", [replace(sources[old], name=name, embeddable=held[old]).row() for old, name in names.items()]
             )
             commit.add("chunks", new)
-            commit.add(
-                "vectors",
-                [
-                    {**{c: n[c] for c in ("id", "source", "key")}, "vector": vectors[place[r["id"]]]}
-                    for r, n in zip(some, new, strict=True)
-                ],
-            )
+            named = [({c: n[c] for c in ("id", "source", "key")}, r["id"]) for r, n in zip(some, new, strict=True)]
+            commit.add("sentences", [{**row, "vectors": sentences[old]} for row, old in named if old in sentences])
+            commit.add("vectors", [{**row, "vector": vectors[place[old]]} for row, old in named])
     upkeep(container.store, thorough=True)
     return container
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection
 
 from ingest.api.store import HEADING, TABLE_ROW, VERBATIM, Entry
+from ingest.api.text import plain
 from wire_server.render.lean import without_padding
 from wire_server.search.pool import Pool
 
@@ -28,12 +29,14 @@ def excerpt(pool: Pool, entry_id: str, chosen: Collection[int], links: bool) -> 
     if not statements:
         return entry.text, False
     places = range(len(statements))
-    if sum(len(pool.text(entry_id, at)) for at in places if at not in chosen) > LEAST_SAVING:
-        text = joined(pool, entry_id, chosen, links)
-        return f"{CUT} " * (0 not in chosen) + text + f" {CUT}" * (places[-1] not in chosen), True
+    is_cut = sum(len(pool.text(entry_id, at)) for at in places if at not in chosen) > LEAST_SAVING
+    if is_cut and 0 not in chosen:
+        return f"{CUT} {joined(pool, entry_id, chosen, links)}" + f" {CUT}" * (places[-1] not in chosen), True
+    # A question stays with its answer. A heading with nothing under it is in no provenance.
     opening = (entry.text[span.start : span.end] for span in entry.spans if span.kind == HEADING)
-    unnamed = [line for line in opening if not any(heading in line for heading in entry.headings)]
-    return "\n\n".join([*unnamed, joined(pool, entry_id, places, links)]), False
+    kept = [line for line in opening if "?" in line or not any(name in plain(line) for name in entry.headings)]
+    text = "\n\n".join([*kept, joined(pool, entry_id, chosen if is_cut else places, links)])
+    return text + f" {CUT}" * (is_cut and places[-1] not in chosen), is_cut
 
 
 def joined(pool: Pool, entry_id: str, chosen: Collection[int], links: bool) -> str:
@@ -49,4 +52,4 @@ def joined(pool: Pool, entry_id: str, chosen: Collection[int], links: bool) -> s
             is_line = own.is_item or {own.kind, statements[before].kind} & {TABLE_ROW, VERBATIM}
             parts.append(f"\n{CUT}\n" if is_line else f" {CUT} ")
         parts.append(pool.text(entry_id, at, links))
-    return "".join(parts)
+    return "".join(parts) if statements[order[0]].kind == VERBATIM else "".join(parts).lstrip()

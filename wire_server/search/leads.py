@@ -82,6 +82,8 @@ class Leads:
     def _section(self, key: Key) -> str:
         headings, statement = self._pool.entries[key[0]].headings, self._pool.statements(key[0])[key[1]]
         stands_alone = statement.kind == SENTENCE and len(self._pool.text(*key)) >= SHORT and not statement.leans_back
+        if headings and "?" in headings[-1] and not key[1]:  # it opens the answer
+            return shorten(headings[-1], 2 * LONGEST_SECTION)
         return "" if stands_alone or not headings else shorten(headings[-1], LONGEST_SECTION)
 
     def _disputes(self, entry_id: str, places: Collection[int]) -> Iterator[tuple[str, str, str]]:

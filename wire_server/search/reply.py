@@ -22,7 +22,7 @@ from wire_server.tools.arguments import SearchArguments
 from wire_server.tools.results import Lead, Match
 
 # Characters of JSON, metadata included. The default reply has up to about 6,000.
-FIRST_PAGE, EACH_MATCH, EACH_FURTHER_QUERY = 2250, 750, 750
+FIRST_PAGE, EACH_MATCH, EACH_FURTHER_QUERY = 2180, 750, 750
 LEAST_ROOM = 1200  # for further statements, however long the matches are
 QUESTIONS_SHARE = 0.5  # of the chances, where a query asks several things; the rest is for it as a whole
 NOT_CURRENT = 0.3  # of a statement's chance

@@ -6,7 +6,8 @@ from collections.abc import Callable, Mapping, Sequence
 from wire_server.search.evidence import Key
 from wire_server.search.pool import Pool
 
-LEAST_VALUE = 2e-5  # chance for each character; room is left unspent rather than spent on less
+# Chance for each character. The last of the room is left unspent rather than spent on less; a short reply asks less.
+LEAST_VALUE, LEAST_CHANCE = 2.5e-5, 1e-4
 LONGEST_LEAD = 450  # characters
 MOST_LEADS = 20
 RUNNING_ON = 0.5  # of a lead's chance for each character
@@ -42,7 +43,7 @@ class Spending:
         offers = []
         for key, chance in self._chances.items():
             is_match = key[0] in matches
-            if chance < LEAST_VALUE * TELLING or (extra := 0 if is_match else lead_cost(key)) is None:
+            if chance < LEAST_CHANCE or (extra := 0 if is_match else lead_cost(key)) is None:
                 continue
             places = self._with_needs(*key)
             if not is_match and self._cost(key[0], places) > LONGEST_LEAD:
@@ -53,7 +54,8 @@ class Spending:
         closed: set[str] = set()  # a passage gives one lead, and none if its best is said already
         for value, (entry_id, at), places, extra in sorted(offers, key=lambda offer: (-offer[0], offer[1])):
             is_lead = entry_id not in matches
-            if value < LEAST_VALUE or entry_id in closed or (is_lead and len(self.leads) >= MOST_LEADS):
+            least = LEAST_VALUE * (1 - self.room / self.whole_room) ** 3
+            if value < least or entry_id in closed or (is_lead and len(self.leads) >= MOST_LEADS):
                 continue
             if not self._is_new(entry_id, at):
                 closed.update([entry_id] * is_lead)

@@ -121,9 +121,9 @@ SEARCH = Tool(
 - There is no query syntax: quotes, brackets and `AND` are ordinary text. `topK` is another name for `limit`.
 - A query that is a file's name or a front-matter alias finds that file first. A passage that is only a heading, a
   status or a header is no match.
-- The best match is whole. The rest of the reply, up to about 6,000 characters by default, goes to the sentences that are
-  likeliest to answer, in the other matches or as `leads`. These leave out link targets and emphasis, but for a
-  replacement and the passage of the likeliest sentence.
+- The best match is whole. The rest of the reply, up to about 6,000 characters by default, goes to the sentences
+  that are likeliest to answer, in the other matches or as `leads`. These have no emphasis marks, and link targets only
+  in a replacement and in the passage of the likeliest sentence.
 - A lead is a sentence, a row with its header or a piece of code, with a neighbour where it needs one. Leads come on the
   first page, obey the filters, and repeat nothing. A `disputed` one is followed by its rival.
 - With `moreQueries`, the queries take turns, and `queryIndex` says whose a match is: 0 for `query`. A passage stands
