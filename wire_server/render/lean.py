@@ -6,7 +6,7 @@ _CODE = r"(?P<code>(?<!`)(?P<ticks>`+)(?!`).*?(?<!`)(?P=ticks)(?!`))"
 _TARGET = r"\((?:[^()\n]|\([^()\n]*\))*\)"
 _MARKUP = re.compile(
     rf"{_CODE}"
-    rf"|(?<![\w\]])(?P<link>!?\[(?P<label>(?:[^\[\]]|\[[^\[\]]*\]{_TARGET}){{0,400}})\]{_TARGET})"
+    rf"|(?<![\w\]])(?P<link>!?\[(?P<label>(?:[^\[\]]|\[[^\[\]]*\]{_TARGET}){{0,400}})\](?:{_TARGET}|\[[\w .-]*\]))"
     r"|(?<![\w*])(?P<stars>\*{2,3})(?=[^\s*/.])(?P<strong>[^*]{1,400}?)(?<=[^\s/])(?P=stars)(?![\w*])"
     r"|(?P<anchor><a [^<>]*>|</a>)"
     r"|(?P<tag></?(?:b|i|u|em|strong|span|div|p|br|font|center|details|summary)(?: [\w-]+=[^<>]*)? ?/?>)",
@@ -37,6 +37,10 @@ def lean(text: str, links: bool) -> str:
             return " " if found[0].startswith(("<br", "<p", "<div")) else ""
         return found[0]
 
-    if "](" in text or "**" in text or "<" in text:
+    if "]" in text or "**" in text or "<" in text:
         text = _MARKUP.sub(kept, text)
-    return "\n".join(line.strip(" \t") for line in text.split("\n")) if "\n" in text and "```" not in text else text
+    return (
+        "\n".join(line.lstrip(" \t>").rstrip() if at else line for at, line in enumerate(text.split("\n")))
+        if "\n" in text and "```" not in text
+        else text
+    )

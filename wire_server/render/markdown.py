@@ -78,7 +78,9 @@ def render_search(result: SearchResult) -> str:
 
 
 def _lead(lead: Lead) -> Iterator[str]:
-    facts = [lead.source, lead.section, lead.changed_at and f"changed {lead.changed_at}", (lead.standing or "").upper()]
+    place = lead.model_dump(include={"line", "page", "slide", "row"}, exclude_none=True)
+    facts = [lead.source, lead.section, *(f"{name} {number}" for name, number in place.items())]
+    facts += [lead.changed_at and f"changed {lead.changed_at}", (lead.standing or "").upper()]
     yield f"- {lead.id} in {' · '.join(map(inline, filter(None, facts)))}"
     yield textwrap.indent(quoted(lead.text), "  ")
 

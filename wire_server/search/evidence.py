@@ -26,13 +26,14 @@ class Signs(NamedTuple):
     words: float  # the share of the query's words that it holds, the rarer counting for more
     length: float
     amount: float  # it holds a number, and the query asks for one
-    asks: float
+    empty: float  # it only asks, or is only an address where none is asked for
 
 
 # The logits of a softmax over the statements, fitted to the labelled quotes of two handbooks and of decision records.
-WEIGHTS = Signs(passage=4.4, cosine=6.3, lead=0.7, words=1.2, length=0.85, amount=1.7, asks=-3.5)
+WEIGHTS = Signs(passage=4.4, cosine=6.3, lead=0.7, words=1.2, length=0.85, amount=1.7, empty=-3.5)
 
 _ASKS_AMOUNT = re.compile(r"\bhow (?!(?:do|does|did|can|could|is|are|was|should|would|will|to)\b)\w|\bwhen\b", re.I)
+_ASKS_ADDRESS = re.compile(r"\b(?:where|link|url|address)\b", re.I)
 _AMOUNT = re.compile(
     r"\d|\b(?:one|two|three|four|five|six|seven|eight|nine|ten|twelve|once|twice|(?:dai|week|month|quarter|year|annual)ly)\b"
 )
@@ -62,6 +63,7 @@ def signs_of(found: Ranking, passages: Sequence[Candidate], pool: Pool, matches:
     every = sorted((rough(i, cosine) for i in scores for cosine in cosines.get(i, [usual] * 4)), reverse=True)
     least = max(every[0] - WITHIN, every[:SHORTLIST][-1]) if every else 0
     rarity, asks_amount = _rarity(found.query.words, pool, list(scores)), _ASKS_AMOUNT.search(found.query.text)
+    asks_address = _ASKS_ADDRESS.search(found.query.text)
 
     def of_passage(entry_id: str) -> Iterator[tuple[Key, Signs]]:
         statements, known = pool.statements(entry_id), cosines.get(entry_id, [usual])
@@ -73,12 +75,13 @@ def signs_of(found: Ranking, passages: Sequence[Candidate], pool: Pool, matches:
             asked = [n for n in [statement.lead] if n is not None and statements[n].asks]  # counts for its answer
             values[at] = max(values[n] for n in [at, *asked])
             if entry_id in matches or rough(entry_id, values[at]) >= least:
-                text = fold(" ".join([pool.text(entry_id, n) for n in [at, *asked]])).lower()
+                texts = [pool.passages[entry_id].completed_heading, *(pool.text(entry_id, n) for n in [at, *asked])]
+                text = fold(" ".join(filter(None, texts))).lower()
                 words = sum([weight for start, weight in rarity if start in text])
                 amount = bool(asks_amount and _AMOUNT.search(text, 3 * statement.is_item))
                 length = math.log(1 + min(len(text), LONG))
-                share = scores[entry_id] / best
-                yield (entry_id, at), Signs(share, values[at], lead, words, length, amount, statement.asks)
+                share, empty = scores[entry_id] / best, statement.asks or (statement.is_address and not asks_address)
+                yield (entry_id, at), Signs(share, values[at], lead, words, length, amount, empty)
 
     read = [i for i in scores if i in matches or rough(i, max(cosines.get(i, [usual]))) >= least]
     return dict(pair for entry_id in read for pair in of_passage(entry_id))

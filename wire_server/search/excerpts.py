@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection
 
-from ingest.api.store import HEADING, TABLE_ROW, VERBATIM, Entry
+from ingest.api.store import HEADING, SENTENCE, TABLE_ROW, VERBATIM, Entry
 from ingest.api.text import plain
 from wire_server.render.lean import without_padding
 from wire_server.search.pool import Pool
@@ -28,7 +28,7 @@ def excerpt(pool: Pool, entry_id: str, chosen: Collection[int], links: bool) -> 
     entry, statements = pool.entries[entry_id], pool.statements(entry_id)
     if not statements:
         return entry.text, False
-    places = range(len(statements))
+    places = [at for at, one in enumerate(statements) if links or at in chosen or not one.is_address]
     is_cut = sum(len(pool.text(entry_id, at)) for at in places if at not in chosen) > LEAST_SAVING
     if is_cut and 0 not in chosen:
         return f"{CUT} {joined(pool, entry_id, chosen, links)}" + f" {CUT}" * (places[-1] not in chosen), True
@@ -39,7 +39,7 @@ def excerpt(pool: Pool, entry_id: str, chosen: Collection[int], links: bool) -> 
     return text + f" {CUT}" * (is_cut and places[-1] not in chosen), is_cut
 
 
-def joined(pool: Pool, entry_id: str, chosen: Collection[int], links: bool) -> str:
+def joined(pool: Pool, entry_id: str, chosen: Collection[int], links: bool, unwrap: bool = False) -> str:
     text, statements, parts = pool.entries[entry_id].text, pool.statements(entry_id), list[str]()
     order = sorted(chosen)
     for before, at in zip([None, *order], order, strict=False):
@@ -51,5 +51,6 @@ def joined(pool: Pool, entry_id: str, chosen: Collection[int], links: bool) -> s
         elif before is not None:
             is_line = own.is_item or {own.kind, statements[before].kind} & {TABLE_ROW, VERBATIM}
             parts.append(f"\n{CUT}\n" if is_line else f" {CUT} ")
-        parts.append(pool.text(entry_id, at, links))
+        words = pool.text(entry_id, at, links)
+        parts.append(words.replace("\n", " ") if unwrap and own.kind == SENTENCE and "```" not in words else words)
     return "".join(parts) if statements[order[0]].kind == VERBATIM else "".join(parts).lstrip()

@@ -15,7 +15,7 @@ from wire_server.search.pool import Pool
 from wire_server.search.spending import LONGEST_LEAD, Spending
 from wire_server.tools.results import Lead, LeadStanding
 
-FRAME = len('{"id":"","source":"","text":""},')
+FRAME = len('{"id":"","source":"","line":100,"text":""},')
 FIELD = 14  # characters, around a further value
 SHORT = 60  # characters; a shorter statement is given its heading
 LONGEST_SECTION = 60
@@ -44,14 +44,16 @@ class Leads:
         leads: list[Lead] = []
         for entry_id, at in spending.leads.items():
             entry, places = self._pool.entries[entry_id], spending.shown[entry_id]
-            text = joined(self._pool, entry_id, places, entry_id in linked)
-            if len(places) == 1 and self._pool.statements(entry_id)[at].kind == SENTENCE and "```" not in text:
-                text = _BULLET.sub("", " ".join(text.split()))
+            text = joined(self._pool, entry_id, places, entry_id in linked, unwrap=True)
+            statements = self._pool.statements(entry_id)
+            start = max(statements[min(places)].start, entry.own_start)
             own = Lead(
                 id=entry_id,
                 source=self._pool.snapshot.sources[entry.source].label,
                 section=self._section((entry_id, at)) or None,
-                text=shorten(text, 2 * LONGEST_LEAD),
+                text=shorten(_BULLET.sub("", text) if len(places) == 1 else text, 2 * LONGEST_LEAD),
+                line=entry.line_at(start),
+                **{name: entry.place.get(name) for name in ("page", "slide", "row")},
                 changed_at=self._day(entry_id, entry.source) or None,
                 standing=self.standing(entry_id, places),
             )

@@ -5,10 +5,12 @@ from collections.abc import Collection, Iterable
 
 from ingest.api.reading import Floats, Snapshot, unpack_all
 from ingest.api.store import SENTENCE, TABLE_ROW, Entry
+from ingest.api.text import readable
 from wire_server.render.lean import lean, without_padding, without_rule
 from wire_server.search.ranking import helpers
 from wire_server.search.statements import Statement, statements_of
 
+TERSE = 40  # characters
 MOST_KEPT = 1500  # passages, of about 20 KB each
 
 
@@ -22,6 +24,13 @@ class Passage:
     @functools.cached_property
     def statements(self) -> list[Statement]:
         return statements_of(self.entry)
+
+    @functools.cached_property
+    def completed_heading(self) -> str:
+        """The heading, where all that stands under it is a few words that complete it: "Retention", "90 days"."""
+        spans, headings = self.entry.statements, self.entry.headings
+        is_terse = len(spans) == 1 and len(self.entry.text) < 10 * TERSE and len(readable(self.entry.body)) < TERSE
+        return headings[-1] if headings and is_terse else ""
 
     def text(self, at: int, links: bool) -> str:
         """Of one statement, without needless markup."""
@@ -61,10 +70,11 @@ class Pool:
         return {entry.id: Passage(entry, words, vectors.get(entry.id)) for entry, words in rows}
 
     def similarities(self, ids: Collection[str], vector: Floats | None) -> dict[str, Floats]:
-        """The cosine with each of the entries' sentences."""
+        """The cosine with each of the entries' sentences. One that only completes a heading has no meaning alone."""
         if vector is None:
             return {}
-        return {i: rows.dot(vector) for i in ids if (rows := self.passages[i].vectors) is not None}
+        passages = ((i, self.passages[i]) for i in ids)
+        return {i: p.vectors.dot(vector) for i, p in passages if p.vectors is not None and not p.completed_heading}
 
     def statements(self, entry_id: str) -> list[Statement]:
         return self.passages[entry_id].statements

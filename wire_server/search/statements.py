@@ -10,6 +10,7 @@ SHORT_LIST = 200  # a lead-in brings this much of its list
 SHORT_ITEM = 80  # a shorter item says little without its lead-in
 
 _ITEM = re.compile(r"[ \t>]*(?:[-*+•]|\d{1,3}[.)])[ \t]+(?:\[[ xX]\][ \t]+)?")
+_LINK_DEFINITION = re.compile(r"\[[^\[\]^]+\]: +\S+(?: +[\"'(].*)?$", re.M)
 _ASKS = re.compile(r"[?？][*_\"”) ]{0,4}\Z")
 _INTRODUCES = re.compile(r"[:：][*_ ]{0,4}\Z")
 _LEANS_BACK = re.compile(
@@ -29,6 +30,7 @@ class Statement:
     asks: bool = False
     introduces: bool = False
     leans_back: bool = False
+    is_address: bool = False  # the definition of a link
     lead: int | None = None  # the question that it answers, its lead-in or its header
     needs: list[int] = field(default_factory=list)
 
@@ -54,28 +56,40 @@ def statements_of(entry: Entry) -> list[Statement]:
         is_prose = one.kind == SENTENCE or one.end < entry.own_start
         one.introduces = is_prose and bool(_INTRODUCES.search(text, tail, one.end))
         one.leans_back = one.kind == SENTENCE and bool(_LEANS_BACK.match(text, one.start))
+        one.is_address = one.kind == SENTENCE and bool(_LINK_DEFINITION.match(text, one.start))
     _connect(found, text)
     return found
 
 
 def _connect(statements: list[Statement], text: str) -> None:
-    for at, one in enumerate(statements[1:], 1):
-        before = statements[at - 1]
-        apart = "\n\n" in text[before.end : one.start]
-        is_long = one.end - one.start > SHORT_ITEM
-        if one.kind == TABLE_ROW:
+    open_leads: list[tuple[int, int]] = []  # of the lists that we are in: each lead-in's place, and its own depth
+    depth = -1  # how far the current item is indented; -1 outside a list
+    for at, one in enumerate(statements):
+        before = statements[at - 1] if at else None
+        is_apart = before is None or "\n\n" in text[before.end : one.start]
+        if one.is_item:
+            depth = len(text[one.start : one.end]) - len(text[one.start : one.end].lstrip(" \t>"))
+        elif is_apart and text[one.start - 1 : one.start] not in (" ", "\t"):
+            depth = -1
+        if one.is_item or depth < 0:
+            open_leads = [lead for lead in open_leads if lead[1] < depth]
+        if before and one.kind == TABLE_ROW:
             one.lead = before.lead if before.kind == TABLE_ROW else at - 1 if before.kind == VERBATIM else None
-        elif before.asks or before.introduces:
+        elif one.is_item:
+            one.lead = open_leads[-1][0] if open_leads else None
+        elif before and (before.asks or before.introduces):
             one.lead = at - 1
-        elif one.is_item and not one.asks:
-            earlier = next((other for other in reversed(statements[:at]) if other.is_item or other.introduces), None)
-            is_same_list = earlier and (before.is_item or not apart)
-            one.lead = earlier.lead if earlier and is_same_list else None
+        if one.asks or one.introduces:
+            open_leads.append((at, depth))
         if one.lead is not None:
-            lead = statements[one.lead]
-            if one.kind == TABLE_ROW or lead.asks or not (is_long and one.is_item):
-                one.needs.append(one.lead)
-            if one.lead == at - 1 or (lead.introduces and one.end - lead.end <= SHORT_LIST):
-                lead.needs.append(at)
-        elif one.leans_back and not apart:
+            _bind(statements, one.lead, at)
+        elif one.leans_back and not is_apart:
             one.needs.append(at - 1)
+
+
+def _bind(statements: list[Statement], above: int, at: int) -> None:
+    lead, one = statements[above], statements[at]
+    if lead.asks or not one.is_item or one.end - one.start <= SHORT_ITEM:
+        one.needs.append(above)
+    if above == at - 1 or (lead.introduces and one.end - lead.end <= SHORT_LIST):
+        lead.needs.append(at)

@@ -110,7 +110,7 @@ class NavigateArguments(Arguments):
         "both", description="relationships: incoming is what others do to this entry."
     )
     depth: int = Field(1, ge=1, description="relationships: hops, 1 to 3.")
-    range: int = Field(2, ge=0, description="siblings: chunks on each side, at most 50; 0 gives the entry itself.")
+    range: int = Field(2, ge=0, description="siblings: chunks on each side, at most 50.")
     query: str | None = Field(None, max_length=LONGEST_QUERY, description="source: give its best passages for this.")
     limit: int | None = Field(None, ge=1, description="Entries, at most 100.")
     offset: int = _OFFSET

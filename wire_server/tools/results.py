@@ -98,6 +98,10 @@ class Lead(Result):
     id: str
     source: str
     section: str | None = None
+    line: int | None = None
+    page: int | None = None
+    slide: int | None = None
+    row: int | None = None
     text: str
     changed_at: str | None = None
     standing: LeadStanding | None = None

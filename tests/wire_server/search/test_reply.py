@@ -11,6 +11,7 @@ from tests.support import HANDBOOK, Folder, inside
 from tests.wire_server.calls import call
 from wire_server import WireError
 from wire_server.render.lean import lean
+from wire_server.search.statements import statements_of
 
 QUESTIONS = [json.loads(line)["question"] for line in (HANDBOOK / "questions.jsonl").read_text("utf-8").splitlines()]
 FORM = "https://example.org/forms/parking"
@@ -156,6 +157,7 @@ def test_too_many_or_empty_further_queries_are_refused(handbook, more):
     [
         ("See **the [form](https://a.example/x_(1))** now<br>please.", "See the form now please."),
         ("![A map](map.png) and [![badge](b.svg)](https://b.example)", "A map and badge"),
+        ("Ask [the desk][desk] or\n> the [porter][].", "Ask the desk or\nthe porter."),
         ("Use `**kwargs` or `[a](b)`.", None),
         ("2**16 is f[name](*args), not 3**2; match **/*.md and src/**/x.", None),
         ("Type <your name> in ~~red~~ __init__.", None),
@@ -163,3 +165,21 @@ def test_too_many_or_empty_further_queries_are_refused(handbook, more):
 )
 def test_only_markup_without_meaning_is_left_out(text, wanted):
     assert lean(text, links=False) == (wanted or text)
+
+
+def test_an_item_is_shown_under_its_own_lead_in_only(folder):
+    text = "The vault offers:\n\n- nightly tests, which show that:\n  - tapes restore\n- lockers for skis\n\nBring ID."
+    folder.ingest({"a.md": text})
+    [entry] = folder.container.store.read(lambda snapshot: snapshot.entries({}))
+    assert [one.lead for one in statements_of(entry)] == [None, 0, 1, 0, None]
+
+
+def test_a_few_words_count_with_the_heading_that_they_complete(folder):
+    sections = [f"## Errors {n}\n\nThe tracker groups each error of kind {n}, and keeps a count." for n in range(12)]
+    folder.ingest({"a.md": "\n\n".join(["# Tracker", *sections, "## Retention period\n\n90 days."])}, graph=True)
+    assert any("90 days" in text for text in said(folder.container.search("tracker error retention", limit=1)))
+
+
+def test_a_lead_has_its_line(site):
+    lines = {inside(lead.source): lead.line for lead in site.container.search("parking permit", limit=1).leads}
+    assert (lines["north.md"], lines["prices.md"]) == (4, 3)

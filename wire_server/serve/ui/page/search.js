@@ -24,7 +24,7 @@ function lead(one, roots) {
   const flag = one.standing && badge(one.standing === "disputed" ? "contradicts" : "supersedes", one.standing[0].toUpperCase() + one.standing.slice(1));
   return h("article", { class: "card lead" },
     h("p", { class: "passage" }, marked(unlinked(one.text), (word) => roots.has(root(word)))),
-    h("p", { class: "bar quiet" }, link("source", { id: one.id }, [one.source, one.section, changed(one.changedAt)].filter(Boolean).join(" · ")), flag));
+    h("p", { class: "bar quiet" }, link("source", { id: one.id }, [one.source, one.section, one.line ? `line ${one.line}` : locator(one), changed(one.changedAt)].filter(Boolean).join(" · ")), flag));
 }
 
 function raw(title, text) {
