@@ -3,18 +3,15 @@
 import re
 import zlib
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from ingest.store.rows import HEADING, SENTENCE, Span
+from ingest.text.markup import BULLET, asks, introduces
 
 LONGEST = 1200  # characters
 LONGEST_PARAGRAPH = 1800  # a paragraph, a list with its lead-in or an answer is one thought, found more surely whole
 SHORTEST_PIECE = 350
 LONGEST_LEAD_IN = 300
-
-_ITEM = re.compile(r"[ \t>]*(?:[-*+•]|\d{1,3}[.)])[ \t]")
-_INTRODUCES = re.compile(r"[:：][*_ ]{0,4}\Z")
-_ASKS = re.compile(r"[?？][*_\"”) ]{0,4}\Z")
 
 
 class Cutter:
@@ -36,9 +33,9 @@ class Cutter:
         for before, span in zip([None, *spans], spans, strict=False):
             line = self.line_starts[bisect_right(self.line_starts, span.start) - 1]
             opens_line = before is not None and before.end <= line
-            introduced, asked = self._ends(before, _INTRODUCES), self._ends(before, _ASKS)
+            introduced, asked = self._ends(before, introduces), self._ends(before, asks)
             if opens_line or before is None:
-                is_item = span.kind == SENTENCE and bool(_ITEM.match(self._text, line))
+                is_item = span.kind == SENTENCE and bool(BULLET.match(self._text, line))
                 if is_item and not in_list:
                     lead_in = before if introduced else None
                 in_list = is_item or (in_list and self._text[line] in " \t")
@@ -49,10 +46,11 @@ class Cutter:
             self._sentences.append(span.start)
             if opens_line:
                 self._fresh_lines.append(line)
-                self._questions += [line] * (self._ends(span, _ASKS) and line not in self._lead_ins)
+                if self._ends(span, asks) and line not in self._lead_ins:
+                    self._questions.append(line)
 
-    def _ends(self, span: Span | None, sign: re.Pattern[str]) -> bool:
-        return bool(span and span.kind == SENTENCE and sign.search(self._text, max(span.end - 5, span.start), span.end))
+    def _ends(self, span: Span | None, as_one_that: Callable[[str, int, int], bool]) -> bool:
+        return bool(span and span.kind == SENTENCE and as_one_that(self._text, span.start, span.end))
 
     def lead_in(self, start: int) -> str:
         """Of the list that a piece starts in the middle of."""

@@ -99,10 +99,11 @@ def _chunks(section: _Section) -> Iterator[Chunk]:
         inside = section.spans[max(bisect_right(span_starts, start) - 1, 0) : bisect_left(span_starts, end)]
         shift = len(header) - start
         spans = [Span(max(s.start, start) + shift, min(s.end, end) + shift, s.kind) for s in inside if s.end > start]
+        place = {**section.blocks[first].place, **_lines(section, cutter.line_starts, start, end, shift)}
         yield Chunk(
             header + text,
             section.headings,
-            {**section.blocks[first].place, **_lines(section, cutter.line_starts, start, end, shift)},
+            {**place, "own_start": len(header)} if header else place,
             ([Span(0, len(header) - 1, VERBATIM)] if header else []) + spans,
         )
 

@@ -35,6 +35,10 @@ def field_name(text: str) -> str:
     return re.sub(r"[\W_]+", "_", re.sub(r"(?<=[a-z])(?=[A-Z])", "_", plain(text))).strip("_").lower()
 
 
+def is_header_name(text: str) -> bool:
+    return not by_name({text: ""}).keys().isdisjoint(_HEADER_NAMES)
+
+
 def by_name(fields: dict[str, Any]) -> dict[str, Any]:
     """`lastReviewedAt`, "Last reviewed on" and `date_last_reviewed` all go by `last_reviewed`."""
     named = {field_name(key): value for key, value in fields.items()}

@@ -6,7 +6,7 @@
 # By module of ingest.read.formats; one that is not listed is at 1. A source's stamp holds its reader's and the
 # chunker's. Sources whose rows come out the same keep their vectors and edges.
 READERS: dict[str, int] = {}
-CHUNKER = 5  # also titles, dates, signs, terms and keywords
+CHUNKER = 6  # also titles, dates, signs, terms and keywords
 HISTORY = 1  # a source's row in `changes` holds it
 
 # The manifest holds these. Raising one does that stage again for every source.

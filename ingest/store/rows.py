@@ -57,14 +57,17 @@ class Entry:
     place: dict[str, Any]  # lines, page, slide, sheet, row, time, attachment
     spans: list[Span]
     table: int | None = None  # of a record: which of its source's tables
-    jumps: Sequence[Sequence[int]] = ()  # an offset in the text, and its line in the file; stored inside `place`
+    # These two are stored inside `place`.
+    jumps: Sequence[Sequence[int]] = ()  # an offset in the text, and its line in the file
+    own_start: int = 0  # after a table's header or a list's lead-in that it repeats
 
     @classmethod
     def from_row(cls, row: Row) -> Self:
         flat = row.get("spans") or []
         spans = [Span(*flat[at : at + 3]) for at in range(0, len(flat), 3)]
         place = stored_json(row["place"])
-        return cls(**{**row, "jumps": place.pop("jumps", ()), "place": place, "spans": spans})
+        inside = {name: place.pop(name) for name in ("jumps", "own_start") if name in place}
+        return cls(**{**row, **inside, "place": place, "spans": spans})
 
     @property
     def body(self) -> str:
@@ -90,11 +93,6 @@ class Entry:
             return None
         start, line = next((jump for jump in reversed(self.jumps) if jump[0] <= offset), (0, first))
         return line + self.text.count("\n", start, offset)
-
-    @property
-    def own_start(self) -> int:
-        """Where its own text starts, after a table's header or a list's lead-in that it repeats."""
-        return next((at for at, line in self.jumps[:1] if self.place["lines"].startswith(f"{line}-")), 0)
 
     def header_of(self, row: Span) -> str:
         """The first line of the row's table."""

@@ -7,6 +7,9 @@ LINK = re.compile(
 )
 WIKILINK = re.compile(r"\[\[([^\[\]|\n]{1,300})(?:\\?\|([^\[\]\n]{0,300}))?\]\]")
 ROLE = re.compile(r"(?::([\w-]+):)?`([^`<]{0,300}?)\s*(?:<([^<>`]{1,300})>)?`_{0,2}")
+BULLET = re.compile(r"[ \t>]*(?:[-*+•]|\d{1,3}[.)])[ \t]+(?:\[[ xX]\][ \t]+)?")
+_ASKS = re.compile(r"[?？][*_\"”) ]{0,4}\Z")
+_INTRODUCES = re.compile(r"[:：][*_ ]{0,4}\Z")
 _EMPHASIS = re.compile(r"(?!(?<=\d)\*\d)(?:\*{1,3}(?=\S)|(?<=\S)\*{1,3})|(?<!\w)_{1,2}(?=\w)|(?<=\w)_{1,2}(?!\w)|`")
 
 
@@ -28,3 +31,13 @@ def shorten(text: str, length: int) -> str:
         return text
     cut = text[:length]
     return (cut.rpartition(" ")[0] if " " in cut[length // 2 :] else cut[:-1]).rstrip(" ,;:") + "…"
+
+
+def asks(text: str, start: int, end: int) -> bool:
+    """Whether that stretch ends as a question does."""
+    return bool(_ASKS.search(text, max(end - 5, start), end))
+
+
+def introduces(text: str, start: int, end: int) -> bool:
+    """Whether that stretch ends as a list's lead-in does."""
+    return bool(_INTRODUCES.search(text, max(end - 5, start), end))

@@ -12,6 +12,8 @@ _MARKUP = re.compile(
     r"|(?P<tag></?(?:b|i|u|em|strong|span|div|p|br|font|center|details|summary)(?: [\w-]+=[^<>]*)? ?/?>)",
     re.S,
 )
+_ADDRESS = re.compile(r"\]\((?:https?:|mailto:|[./#])")
+_WRAP = re.compile(r" *\n[ \t>]*")
 _PADDING = re.compile(r"[ \t]{2,}(?=\|)|(?<=\|)[ \t]{2,}")
 _RULE = re.compile(r"^[ |:]*-[ |:-]*$", re.M)
 
@@ -22,25 +24,23 @@ def without_padding(table: str) -> str:
 
 
 def without_rule(header: str) -> str:
-    return _RULE.sub("", header).rstrip()
+    return _RULE.sub("", header, count=1).replace("\n\n", "\n").rstrip()
 
 
-def lean(text: str, links: bool) -> str:
-    """Of a sentence or a row. A link without words keeps its target even without `links`, unless it is an image."""
+def lean(text: str, links: bool, is_markdown: bool = True) -> str:
+    """Of a sentence or a row. Outside Markdown files a tag is text, and so is a link that leads nowhere."""
 
     def kept(found: re.Match[str]) -> str:
-        if found["link"] and not links and (found["label"].strip() or found[0].startswith("!")):
-            return lean(found["label"], links)
+        if found["link"]:
+            has_words = found["label"].strip() or found[0].startswith("!")
+            is_link = is_markdown or _ADDRESS.search(found[0])
+            return lean(found["label"], links, is_markdown) if is_link and has_words and not links else found[0]
         if found["strong"]:
-            return lean(found["strong"], links)
-        if found["tag"] or (found["anchor"] and not links):
+            return lean(found["strong"], links, is_markdown)
+        if is_markdown and (found["tag"] or (found["anchor"] and not links)):
             return " " if found[0].startswith(("<br", "<p", "<div")) else ""
         return found[0]
 
     if "]" in text or "**" in text or "<" in text:
         text = _MARKUP.sub(kept, text)
-    return (
-        "\n".join(line.lstrip(" \t>").rstrip() if at else line for at, line in enumerate(text.split("\n")))
-        if "\n" in text and "```" not in text
-        else text
-    )
+    return _WRAP.sub("\n", text) if is_markdown and "\n" in text else text

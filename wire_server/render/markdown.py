@@ -118,7 +118,7 @@ def _passages(opening: str, matches: Sequence[Match]) -> Iterator[str]:
 
 def _passage(match: Match, source_facts: dict[str, Any]) -> Iterator[str]:
     about, hints = match.provenance, match.hints
-    marks = {"score": match.score, "queryIndex": match.query_index}
+    marks = {"score": match.score, "queryIndex": match.query_index, "also best for": match.also_best_for}
     marked = ", ".join(f"{name} {value}" for name, value in marks.items() if value is not None)
     yield f"### {match.id}" + (f" ({marked})" if marked else "")
     place = about.model_dump(

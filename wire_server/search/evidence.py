@@ -2,18 +2,21 @@
 
 import math
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from ingest.api.text import fold, is_exact
-from wire_server.search.order import Ranking
+from wire_server.search.filters import Scope
+from wire_server.search.order import DEPTH, Ranking, ranking_of
 from wire_server.search.pool import Pool
 from wire_server.search.ranking import Candidate
 
 WITHIN = 7.0  # logits of the likeliest, by passage and cosine alone; a statement further off is not looked at
 SHORTLIST = 70  # statements
+QUESTIONS_SHARE = 0.5  # of the chances, where a query asks several things; the rest is for it as a whole
 LONG = 200  # characters; a longer statement is no likelier
 
 Key = tuple[str, int]  # an entry's id, and the place among its statements
@@ -37,6 +40,26 @@ _ASKS_ADDRESS = re.compile(r"\b(?:where|link|url|address)\b", re.I)
 _AMOUNT = re.compile(
     r"\d|\b(?:one|two|three|four|five|six|seven|eight|nine|ten|twelve|once|twice|(?:dai|week|month|quarter|year|annual)ly)\b"
 )
+
+
+def chances_for_all(
+    rankings: Sequence[Ranking], matches: Sequence[Sequence[Candidate]], pool: Pool, beyond: Scope | None
+) -> dict[Key, float]:
+    """Summed over the queries, each with its own `matches`. With `beyond`, for that scope's other passages too."""
+    ids = [candidate.id for own in matches for candidate in own]
+    total: dict[Key, float] = defaultdict(float)
+
+    def add(found: Ranking, own: Sequence[Candidate], share: float) -> None:
+        passages = [*(found.ranked[:DEPTH] if beyond else []), *own]
+        for key, chance in chances(found, passages, pool, ids).items():
+            total[key] += share * chance
+
+    questions = rankings[0].query.questions() if beyond and len(rankings) == 1 else []
+    for found, own in zip(rankings, matches, strict=True):
+        add(found, own, 1 - QUESTIONS_SHARE if questions else 1)
+    for question in questions:
+        add(ranking_of(question, pool, beyond or Scope(None), 1), [], QUESTIONS_SHARE / len(questions))
+    return total
 
 
 def chances(found: Ranking, passages: Sequence[Candidate], pool: Pool, matches: Sequence[str]) -> dict[Key, float]:
@@ -78,7 +101,7 @@ def signs_of(found: Ranking, passages: Sequence[Candidate], pool: Pool, matches:
                 texts = [pool.passages[entry_id].completed_heading, *(pool.text(entry_id, n) for n in [at, *asked])]
                 text = fold(" ".join(filter(None, texts))).lower()
                 words = sum([weight for start, weight in rarity if start in text])
-                amount = bool(asks_amount and _AMOUNT.search(text, 3 * statement.is_item))
+                amount = bool(asks_amount and _AMOUNT.search(text, len("10.") if statement.is_item else 0))
                 length = math.log(1 + min(len(text), LONG))
                 share, empty = scores[entry_id] / best, statement.asks or (statement.is_address and not asks_address)
                 yield (entry_id, at), Signs(share, values[at], lead, words, length, amount, empty)

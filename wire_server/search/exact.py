@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import Any
 
 import pyarrow as pa
@@ -13,9 +14,12 @@ import pyarrow.compute as pc
 from ingest.api.reading import Snapshot
 from ingest.api.store import Entry, Source
 from ingest.api.text import shorten
+from wire_server.render.markdown import inline
 
 QUOTE = 200  # characters of a long line
-_SPACE = "[ \t\n\u00a0\u202f]+"  # spelled out, so that Python and Arrow read it alike
+# Spelled out, so that Python and Arrow read it alike. A quoted paragraph's lines each open with a sign.
+_SPACE = "(?:\n[ >]*>|[ \t\n\x0b\x0c\x85\u00a0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000])+"
+_KNOWN_BY = ["source", "index", "id"]
 
 
 @dataclass(slots=True)
@@ -39,31 +43,35 @@ class Literal:
     def holders(self, snapshot: Snapshot, sources: Collection[str] | None) -> list[Holder]:
         """In the order of their files."""
         where = None if sources is None else {"source": sources}
-        found = {
-            holder.id: holder for table in ("chunks", "records") for holder in self._in_table(snapshot, table, where)
-        }
+        found = {one.id: one for one in chain(self._in_chunks(snapshot, where), self._in_records(snapshot, where))}
         for source in snapshot.sources.values():
             if (sources is None or source.name in sources) and (fields := self.in_fields(source)):
                 found.setdefault(source.first_id, Holder(source.name, 0, source.first_id)).fields = fields
         return sorted(found.values(), key=lambda holder: (holder.source, holder.index))
 
-    def _in_table(self, snapshot: Snapshot, table: str, where: Any) -> Iterator[Holder]:
-        rows = snapshot.arrow(table, ["source", "index", "id", "text", *["values"] * (table == "records")], where)
+    def _in_records(self, snapshot: Snapshot, where: Any) -> Iterator[Holder]:
+        rows = snapshot.arrow("records", ["source", "index", "id", "text", "values"], where)
+        if rows.num_rows:
+            cells = rows["values"].combine_chunks()  # their text is cut where it is long
+            holding = pc.filter(pc.list_parent_indices(cells), pc.greater(self._count(pc.list_flatten(cells)), 0))
+            holds = pc.or_(pc.greater(self._count(rows["text"]), 0), pc.is_in(pa.arange(0, rows.num_rows), holding))
+            yield from (Holder(**row, times=1) for row in rows.select(_KNOWN_BY).filter(holds).to_pylist())
+
+    def _in_chunks(self, snapshot: Snapshot, where: Any) -> Iterator[Holder]:
+        rows = snapshot.arrow("chunks", [*_KNOWN_BY, "text", "place"], where)
         if not rows.num_rows:
             return
         times = self._count(rows["text"])
-        if table == "records":  # their text is cut where it is long
-            cells = pc.cast(rows["values"], pa.list_(pa.string())).combine_chunks()
-            holding = pc.filter(pc.list_parent_indices(cells), pc.greater(self._count(pc.list_flatten(cells)), 0))
-            times = pc.max_element_wise(times, pc.is_in(pa.arange(0, rows.num_rows), holding).cast(pa.int32()))
-        listed = rows.select(["source", "index", "id"]).append_column("times", times)
-        yield from (Holder(**row) for row in listed.filter(pc.greater(times, 0)).to_pylist())
-        if table == "chunks" and len(self._words) > 1:
+        holds = pc.greater(times, 0)
+        # It may stand only in a header that the chunk repeats, or start at the chunk's end.
+        unsure = pc.and_(holds, pc.match_substring(rows["place"], "own_start"))
+        if len(self._words) > 1:
             opening = functools.reduce(lambda rest, word: f"{word}(?:{_SPACE}{rest})?", reversed(self._words[:-1]))
-            ends_so = pc.match_substring_regex(rows["text"], f"{opening}$", ignore_case=True)
-            unsure = listed.filter(pc.and_(ends_so, pc.equal(times, 0)))["id"].to_pylist()
-            entries = list(snapshot.by_id(unsure).values())
-            yield from (Holder(e.source, e.index, e.id, 1) for e, hits in self.hits(snapshot, entries) if hits)
+            unsure = pc.or_(unsure, pc.match_substring_regex(rows["text"], f"{opening}$", ignore_case=True))
+        listed = rows.select(_KNOWN_BY).append_column("times", times)
+        yield from (Holder(**row) for row in listed.filter(pc.and_not(holds, unsure)).to_pylist())
+        entries = list(snapshot.by_id(listed.filter(unsure)["id"].to_pylist()).values())
+        yield from (Holder(e.source, e.index, e.id, len(hits)) for e, hits in self.hits(snapshot, entries) if hits)
 
     def _count(self, texts: Any) -> Any:
         return pc.count_substring_regex(texts, self.pattern.pattern, ignore_case=True)
@@ -86,14 +94,14 @@ class Literal:
 
     def absence(self, is_filtered: bool) -> str:
         sources = "source that passes the filters" if is_filtered else "source"
-        return f"Nothing matched well: no {sources} holds “{shorten(self.text, 100)}”. Try a part of it, or a query."
+        return f"Nothing matched well: no {sources} holds “{shorten(self.text, 100)}” as text. Try a part of it."
 
     def in_fields(self, source: Source) -> dict[str, str]:
         """Those of its name and its front matter that hold it. Folders count only for a string with a slash."""
         name = source.name if "/" in self.text else source.name.rpartition("/")[2]
         found = {"file name": source.name} if source.root and self.pattern.search(name) else {}
-        for key, value in source.fields.items() if '"fields": ' in source.details else ():
-            line = f"{key}: {', '.join(map(str, value)) if isinstance(value, list) else value}"
+        for key, value in source.fields.items():
+            line = f"{key}: {inline(value)}"
             if hit := self.pattern.search(line):
                 found[key] = quote_at(line, hit.start(), len(self.text))
         return found

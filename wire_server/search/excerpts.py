@@ -10,6 +10,7 @@ from wire_server.search.pool import Pool
 
 CUT = "…"
 LEAST_SAVING = 60  # characters; the marks of an excerpt cost some
+_LINK = re.compile(r"\]\(|\]: ")
 
 
 def whole(entry: Entry) -> str:
@@ -24,7 +25,7 @@ def whole(entry: Entry) -> str:
 
 
 def excerpt(pool: Pool, entry_id: str, chosen: Collection[int], links: bool) -> tuple[str, bool]:
-    """Without needless markup, or the heading that its provenance gives; and whether any statement is left out."""
+    """Without needless markup, or the heading that its provenance gives; and whether a statement or a link is lost."""
     entry, statements = pool.entries[entry_id], pool.statements(entry_id)
     if not statements:
         return entry.text, False
@@ -36,7 +37,8 @@ def excerpt(pool: Pool, entry_id: str, chosen: Collection[int], links: bool) -> 
     opening = (entry.text[span.start : span.end] for span in entry.spans if span.kind == HEADING)
     kept = [line for line in opening if "?" in line or not any(name in plain(line) for name in entry.headings)]
     text = "\n\n".join([*kept, joined(pool, entry_id, chosen if is_cut else places, links)])
-    return text + f" {CUT}" * (is_cut and places[-1] not in chosen), is_cut
+    lacks_link = len(_LINK.findall(text)) < len(_LINK.findall(entry.body))
+    return text + f" {CUT}" * (is_cut and places[-1] not in chosen), is_cut or lacks_link
 
 
 def joined(pool: Pool, entry_id: str, chosen: Collection[int], links: bool, unwrap: bool = False) -> str:
@@ -45,12 +47,11 @@ def joined(pool: Pool, entry_id: str, chosen: Collection[int], links: bool, unwr
     for before, at in zip([None, *order], order, strict=False):
         own = statements[at]
         if before == at - 1:
-            parts.append(
-                re.sub(r"\n{2,}", "\n\n", re.sub(r"[^\n]", "", text[statements[before].end : own.start])) or " "
-            )
+            gap = text[statements[before].end : own.start]
+            parts.append(gap if own.is_code else "\n" * min(gap.count("\n"), 2) or " ")
         elif before is not None:
             is_line = own.is_item or {own.kind, statements[before].kind} & {TABLE_ROW, VERBATIM}
             parts.append(f"\n{CUT}\n" if is_line else f" {CUT} ")
         words = pool.text(entry_id, at, links)
-        parts.append(words.replace("\n", " ") if unwrap and own.kind == SENTENCE and "```" not in words else words)
-    return "".join(parts) if statements[order[0]].kind == VERBATIM else "".join(parts).lstrip()
+        parts.append(words.replace("\n", " ") if unwrap and own.kind == SENTENCE and not own.is_code else words)
+    return "".join(parts) if statements[order[0]].is_code else "".join(parts).lstrip()

@@ -74,13 +74,13 @@ def select_sources(
     tagged = [source for source in listed.values() if all(_has_tag(source, tag) for tag in tags)]
     by_date = bool(since or before)
     chosen = {s.name for s in tagged if not by_date or (s.date and (since or "") <= s.date < (before or "~"))}
-    if not chosen and not notes:
-        notes.append("No source matches the filters. wire_explore shows the tags and dates that exist.")
     if undated := by_date and sum(not source.date for source in tagged):
         notes.append(
             f"Undated documents left out: {undated} of {len(tagged)}. since and before go by the date that a document "
             "states; changedSince needs none."
         )
+    if not chosen and not unmatched:
+        notes.append("No source matches the filters. wire_explore shows the tags and dates that exist.")
     return (None if sources and len(chosen) == len(sources) else chosen), notes
 
 

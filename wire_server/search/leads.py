@@ -5,7 +5,6 @@ import re
 from collections.abc import Collection, Iterator
 
 from ingest.api.reading import change_of, graph_of, standing_of
-from ingest.api.store import SENTENCE
 from ingest.api.text import readable, shorten
 from wire_server.search.disputes import quoted_in
 from wire_server.search.evidence import Key
@@ -17,8 +16,8 @@ from wire_server.tools.results import Lead, LeadStanding
 
 FRAME = len('{"id":"","source":"","line":100,"text":""},')
 FIELD = 14  # characters, around a further value
-SHORT = 60  # characters; a shorter statement is given its heading
-LONGEST_SECTION = 60
+LONGEST_SECTION, LONGEST_QUESTION = 50, 120
+OPENING = 60  # characters by which a quote is known again
 _BULLET = re.compile(r"^[ >]*[-*+•] +")
 
 
@@ -60,7 +59,7 @@ class Leads:
             rivals = [rival for rival in self._rivals(entry_id, places) if rival.id not in matches]
             for lead in [*rivals, own] if own.standing == "outdated" else [own, *rivals]:
                 said = (readable(other.text) for other in leads if other.id == lead.id)
-                leads += [] if any(readable(lead.text)[:SHORT] in text for text in said) else [lead]
+                leads += [] if any(readable(lead.text)[:OPENING] in text for text in said) else [lead]
         return leads
 
     def standing(self, entry_id: str, places: Collection[int]) -> LeadStanding | None:
@@ -82,11 +81,11 @@ class Leads:
         return [key[1], *self._pool.statements(key[0])[key[1]].needs]
 
     def _section(self, key: Key) -> str:
-        headings, statement = self._pool.entries[key[0]].headings, self._pool.statements(key[0])[key[1]]
-        stands_alone = statement.kind == SENTENCE and len(self._pool.text(*key)) >= SHORT and not statement.leans_back
-        if headings and "?" in headings[-1] and not key[1]:  # it opens the answer
-            return shorten(headings[-1], 2 * LONGEST_SECTION)
-        return "" if stands_alone or not headings else shorten(headings[-1], LONGEST_SECTION)
+        """Its heading, which may say whom it is for, unless the lead or its source's name has said as much."""
+        entry = self._pool.entries[key[0]]
+        heading, said = "".join(entry.headings[-1:]), f"{entry.source} {self._pool.text(*key)}".lower()
+        is_said = all(word[:5] in said for word in re.findall(r"\w{3,}|\d+", heading.lower()))
+        return "" if is_said else shorten(heading, LONGEST_QUESTION if "?" in heading else LONGEST_SECTION)
 
     def _disputes(self, entry_id: str, places: Collection[int]) -> Iterator[tuple[str, str, str]]:
         """The id, source and quote of each other side."""

@@ -33,6 +33,8 @@ MOST_BY_WORDS = 3.5  # so that one word cannot outweigh a close match, and most 
 ANY_TWO_WORDS = 0.25  # some word of a passage is always this like a given one
 FAR, FEW_WORDS = 0.3, 0.5  # without sentence vectors
 
+_CODE = re.compile(r"(?<![\w./@-])[A-Z]{2,}(?:[-_][A-Z]+)*[-_]\d+(?![\w/@-]|\.\w)")  # such as a ticket's or an error's
+
 
 class Miss(NamedTuple):
     word: str = ""  # the most telling one that the best passages lack
@@ -60,6 +62,9 @@ def _miss(found: Ranking, pool: Pool) -> Miss | None:
         return None
     if not best or (len(query.text.split()) == 1 and any(map(is_exact, query.words))):
         return Miss(query.text if best else "")
+    for code in _CODE.findall(query.text):
+        if not any(f" ={code.casefold()} " in passage.indexed for passage in pool.passages.values()):
+            return Miss(code)
     doubt = _doubt_by_meaning(found, best)
     if doubt + MOST_BY_WORDS <= DOUBTFUL:
         return None

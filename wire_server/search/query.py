@@ -14,6 +14,7 @@ from wire_server.search.encoders import Encoders
 if TYPE_CHECKING:
     from ingest.api.models import Model
 
+LONGEST_EMBEDDED = 1500  # characters; time grows with their square, and more would only blur the vector
 MOST_CLAUSES = 3
 _OPENS_QUESTION = r"wh(?:at|en|ere|ich|o|y)|how|can|could|do|does|did|is|are|am|will|would|should|must|may"
 _BETWEEN_CLAUSES = re.compile(rf"(?<=[.?!])\s+(?=[A-Z])|, and |,? (?:and|or|but) (?=(?:{_OPENS_QUESTION})\b)")
@@ -38,14 +39,14 @@ class Query:
             )
             return None
         try:
-            return self.encoders.get(self.manifest.model).embed_query(self.text)
+            return self.encoders.get(self.manifest.model).embed_query(self.text[:LONGEST_EMBEDDED])
         except ModelError as error:
             self.notes.append(f"This answer goes by keyword. {error}")
             return None
 
     def sentence_vector(self) -> Floats | None:
         """By the model that embeds single sentences."""
-        return model.embed_query(self.text) if (model := self._sentence_model()) else None
+        return model.embed_query(self.text[:LONGEST_EMBEDDED]) if (model := self._sentence_model()) else None
 
     def word_vector(self, word: str) -> Floats | None:
         return _word_vector(model, word) if (model := self._sentence_model()) else None

@@ -41,14 +41,16 @@ def search(snapshot: Snapshot, arguments: SearchArguments, encoders: Encoders, r
     chosen = list(islice(_with_every(holders, ordered) if literal else ordered, arguments.offset, end))
     pool.fetch(one.candidate.id for one in chosen)
 
-    reply = Reply(pool, scope, arguments, rankings, chosen, replacements, literal)
+    matches, leads = Reply(pool, scope, arguments, literal, replacements).compose(rankings, chosen)
+    if len(queries) > arguments.limit and not arguments.offset:
+        notes.append(f"limit leaves no match for queryIndex {arguments.limit} and later. Raise it to {len(queries)}.")
     notes += miss_notes(rankings, pool, scope) if snapshot.sources and not literal else []
     notes += dict.fromkeys(note for query in queries for note in query.notes)
-    shown = [*(one.candidate.id for one in chosen), *(lead.id for lead in reply.leads)]
+    shown = [*(one.candidate.id for one in chosen), *(lead.id for lead in leads)]
     notes += disk_notes(snapshot, [pool.entries[entry_id] for entry_id in shown if entry_id in pool.entries])
     return SearchResult(
-        matches=reply.matches,
-        leads=reply.leads or None,
+        matches=matches,
+        leads=leads or None,
         keyword_only=(queries[0].vector is None and bool(snapshot.manifest.counts.sources)) or None,
         total_count=total,
         note=" ".join(notes) or None,
@@ -58,12 +60,15 @@ def search(snapshot: Snapshot, arguments: SearchArguments, encoders: Encoders, r
 def _in_turn(orders: Sequence[Iterator[Candidate]], rankings: Sequence[Ranking]) -> Iterator[Chosen]:
     """Each query's best, then each one's next. A passage stands once, under the first query to reach it."""
     tops = [max((candidate.score for candidate in found.ranked), default=0) for found in rankings]
-    waiting, given = dict(enumerate(orders)), set[str]()
+    firsts = [next(order, None) for order in orders]
+    waiting = {number: chain([first], orders[number]) for number, first in enumerate(firsts) if first}
+    given: set[str] = set()
     while waiting:
         for number, order in list(waiting.items()):
             if candidate := next((one for one in order if one.id not in given), None):
                 given.add(candidate.id)
-                yield Chosen(candidate, number, tops[number])
+                also = [n for n, first in enumerate(firsts) if n != number and first and first.id == candidate.id]
+                yield Chosen(candidate, number, tops[number], tuple(also))
             else:
                 del waiting[number]
 

@@ -9,7 +9,7 @@ from wire_server.search.pool import Pool
 # Chance for each character. The last of the room is left unspent rather than spent on less; a short reply asks less.
 LEAST_VALUE, LEAST_CHANCE = 2.5e-5, 1e-4
 LONGEST_LEAD = 450  # characters
-MOST_LEADS = 20
+MOST_LEADS = 12
 RUNNING_ON = 0.5  # of a lead's chance for each character
 CUT_COST = 3
 TELLING = 40  # characters; a shorter statement, such as "Not yet.", may mean something else in each place
@@ -26,6 +26,11 @@ class Spending:
         self.room -= self._cost(entry_id, places)
         self.shown[entry_id].update(places)
         self._said.update(self._wording(entry_id, at) for at in places)
+
+    def show_whole(self, entry_id: str, size: int) -> None:
+        room = self.room - size
+        self.show(entry_id, range(len(self._pool.statements(entry_id))))
+        self.room = room
 
     def hear(self, quote: str) -> None:
         """Of words that the reply holds elsewhere."""
@@ -46,8 +51,8 @@ class Spending:
             if chance < LEAST_CHANCE or (extra := 0 if is_match else lead_cost(key)) is None:
                 continue
             places = self._with_needs(*key)
-            if not is_match and self._cost(key[0], places) > LONGEST_LEAD:
-                places = [key[1]]
+            if not is_match and self._cost(key[0], places) > LONGEST_LEAD:  # what governs it stays
+                places = [at for at in places if at in (key[1], key[1] + 1, self._pool.statements(key[0])[key[1]].lead)]
             worth = sum(self._chances.get((key[0], at), 0) for at in places if at not in self.shown[key[0]])
             cost = self._cost(key[0], places) + extra
             offers.append((worth / max(cost, 1), key, places, extra))
@@ -58,7 +63,7 @@ class Spending:
             if value < least or entry_id in closed or (is_lead and len(self.leads) >= MOST_LEADS):
                 continue
             if not self._is_new(entry_id, at):
-                closed.update([entry_id] * is_lead)
+                closed.update([entry_id] if is_lead else [])
             elif self._cost(entry_id, places) + extra <= self.room:
                 self.show(entry_id, places)
                 self.room -= extra
@@ -69,9 +74,10 @@ class Spending:
 
     def _run_on(self, entry_id: str, least: float) -> None:
         """A lead takes in the sentence beside it, where that is nearly as good. Its id and source are paid for."""
-        shown = self.shown[entry_id]
-        for at in (max(shown) + 1, min(shown) - 1):
-            if chance := self._chances.get((entry_id, at)):
+        shown, statements = self.shown[entry_id], self._pool.statements(entry_id)
+        for at, later in ((max(shown) + 1, max(shown) + 1), (min(shown) - 1, min(shown))):
+            # A question opens another matter.
+            if (chance := self._chances.get((entry_id, at))) and not statements[later].asks:
                 cost = self._cost(entry_id, self._with_needs(entry_id, at))
                 size = sum(len(self._pool.text(entry_id, held)) for held in shown)
                 if chance >= least * cost and cost <= min(self.room, LONGEST_LEAD - size):

@@ -4,15 +4,16 @@ import re
 from dataclasses import dataclass, field
 
 from ingest.api.store import HEADING, SENTENCE, TABLE_ROW, VERBATIM, Entry
+from ingest.api.text import BULLET, asks, introduces
 
 CODE_PIECE = 300  # characters of code that are shown together
 SHORT_LIST = 200  # a lead-in brings this much of its list
-SHORT_ITEM = 80  # a shorter item says little without its lead-in
 
-_ITEM = re.compile(r"[ \t>]*(?:[-*+•]|\d{1,3}[.)])[ \t]+(?:\[[ xX]\][ \t]+)?")
+# Code inside a list's item, which the chunker takes for sentences.
+_NESTED_CODE = re.compile(
+    r"^ +```.*?(?:^ *```|\Z)|(?<=\n\n) {6,}(?![-*+] |\d+[.)] )\S.*?(?=\n {0,5}\S|\Z)", re.M | re.S
+)
 _LINK_DEFINITION = re.compile(r"\[[^\[\]^]+\]: +\S+(?: +[\"'(].*)?$", re.M)
-_ASKS = re.compile(r"[?？][*_\"”) ]{0,4}\Z")
-_INTRODUCES = re.compile(r"[:：][*_ ]{0,4}\Z")
 _LEANS_BACK = re.compile(
     r"[*_(]*(?:It|They|This|These|That|Those|He|She|Otherwise|However|Instead|Then|If (?:so|not))\b"
 )
@@ -30,6 +31,7 @@ class Statement:
     asks: bool = False
     introduces: bool = False
     leans_back: bool = False
+    is_code: bool = False
     is_address: bool = False  # the definition of a link
     lead: int | None = None  # the question that it answers, its lead-in or its header
     needs: list[int] = field(default_factory=list)
@@ -41,20 +43,23 @@ def statements_of(entry: Entry) -> list[Statement]:
         if span.kind == VERBATIM:
             last = found[-1] if found else None
             is_sign = not any(map(str.isalnum, text[span.start : span.end]))  # a fence, or the rule under a header
-            if last and last.kind == VERBATIM and (span.end - last.start <= CODE_PIECE or is_sign):
+            if last and last.kind == TABLE_ROW and is_sign and text[span.start] == "|":  # a row of dashes
+                found.append(Statement(span.start, span.end, TABLE_ROW, None))
+            elif last and last.kind == VERBATIM and (span.end - last.start <= CODE_PIECE or is_sign):
                 last.end = span.end
             else:
                 found.append(Statement(span.start, span.end, VERBATIM, None))
         elif span.kind != HEADING:
             line = text.rfind("\n", 0, span.start) + 1
-            is_item = span.kind == SENTENCE and bool(_ITEM.fullmatch(text, line, span.start))
+            is_item = span.kind == SENTENCE and bool(BULLET.fullmatch(text, line, span.start))
             found.append(Statement(line if is_item else span.start, span.end, span.kind, number, is_item))
             number += 1
+    code = [block.span() for block in _NESTED_CODE.finditer(text)] if "```" in text or "      " in text else []
     for one in found:
-        tail = max(one.end - 5, one.start)
-        one.asks = one.kind == SENTENCE and bool(_ASKS.search(text, tail, one.end))
+        one.is_code = one.kind == VERBATIM or any(start < one.end and one.start < end for start, end in code)
+        one.asks = one.kind == SENTENCE and asks(text, one.start, one.end)
         is_prose = one.kind == SENTENCE or one.end < entry.own_start
-        one.introduces = is_prose and bool(_INTRODUCES.search(text, tail, one.end))
+        one.introduces = is_prose and introduces(text, one.start, one.end)
         one.leans_back = one.kind == SENTENCE and bool(_LEANS_BACK.match(text, one.start))
         one.is_address = one.kind == SENTENCE and bool(_LINK_DEFINITION.match(text, one.start))
     _connect(found, text)
@@ -89,7 +94,6 @@ def _connect(statements: list[Statement], text: str) -> None:
 
 def _bind(statements: list[Statement], above: int, at: int) -> None:
     lead, one = statements[above], statements[at]
-    if lead.asks or not one.is_item or one.end - one.start <= SHORT_ITEM:
-        one.needs.append(above)
+    one.needs.append(above)  # "Never do any of these:" turns an item's meaning round
     if above == at - 1 or (lead.introduces and one.end - lead.end <= SHORT_LIST):
         lead.needs.append(at)

@@ -86,7 +86,7 @@ EXPLORE = Tool(
     "What is here, and exact look-ups. No arguments: an overview of types, folders, tags and dates. "
     "entityType alone: its fields. id: one entity, such as a document's outline. Otherwise rows, with a true "
     "totalCount: use it to list, filter, count or sum documents, table rows and Relationships (all conflicts), or "
-    "with exact to list every line that holds a string, like grep. For a question about content, use wire_search.",
+    "with exact to list every line that holds a string. For a question about content, use wire_search.",
     """
 - `list`, `filter` and `text` are one operation: `query`, `filters`, `orderBy` and `groupBy` combine. Without
   `entityType`, a `query` alone looks through all types, and anything else means `Document`.
@@ -96,7 +96,8 @@ EXPLORE = Tool(
 - `exact` gives the documents that hold the string, each with a `mentions` item for every line: its `line`, or its
   page, slide or row, and a `quote`. A file's name and its front matter count too, as a `field`. A document with more
   than 40 places goes on in further rows. With a table's `entityType`, it gives that table's rows. A space matches a
-  line break. Markdown comments and encoded data are not searched.
+  line break. It searches the text as it was read: a record as `column: value`, JSON as an outline, and a page without
+  its tags. Markdown comments and encoded data are not in it.
 - `groupBy` gives `count` and a `sum_…` for each number field, or for those in `fields`. `orderBy` can name these.
 - `id` takes a source's name (the document with its outline), `term:NAME` (its mentions), a record's id or an edge's
   id. `limit` and `offset` page the outline or the mentions.
@@ -119,6 +120,7 @@ SEARCH = Tool(
     "chunks. standing marks outdated, draft or disputed text. An excerpt omits lesser sentences.",
     """
 - There is no query syntax: quotes, brackets and `AND` are ordinary text. `topK` is another name for `limit`.
+  Past its first 1,500 characters, a query counts only by keyword.
 - A query that is a file's name or a front-matter alias finds that file first. A passage that is only a heading, a
   status or a header is no match.
 - The best match is whole. The rest of the reply, up to about 6,000 characters by default, goes to the sentences
@@ -128,7 +130,7 @@ SEARCH = Tool(
   `line`, page, slide or row where it starts. Leads come on the first page, obey the filters, and repeat nothing. A
   `disputed` one is followed by its rival.
 - With `moreQueries`, the queries take turns, and `queryIndex` says whose a match is: 0 for `query`. A passage stands
-  once. Without a `limit`, each query gets at least one match.
+  once, and `alsoBestFor` names the other queries that it comes first for. Without a `limit`, each query gets a match.
 - With `exact`, the matches are all the passages that hold the string, with a `totalCount`, their `exactLines` and all
   their markup. `exactFields` is for a file's name and front matter. `query` orders them, and may be left out.
 - Filters apply before the cut. `since` and `before` go by the date that a document states, so they leave out undated
@@ -144,8 +146,8 @@ SEARCH = Tool(
 - `disputedBy` gives up to five statements that contradict the passage, each with its `quote` and `changedAt`, and in
   `disputed` the start of the passage's own. The later side comes first, but is not therefore right. A match without
   it may still be disputed: `wire_explore` says how much has been audited.
-- An `excerpt` is the source's own words with `…` at each cut. `wire_navigate` with mode `siblings` and `range` 0
-  gives the whole chunk. `detailed` never shortens, and adds the path and the parts of the score.
+- An `excerpt` is the source's own words with `…` at each cut, or lacks a link's target. `wire_navigate` with mode
+  `siblings` and `range` 0 gives the whole chunk. `detailed` never shortens, and adds the path and the score's parts.
 - `copies` names up to ten other sources with the same passage. `status` is the document's own, where it is not
   current.
 - `keywordOnly` means that no model or no vector was ready. `note` says why, and also when the container is still

@@ -64,7 +64,11 @@ class SearchArguments(Arguments):
     @model_validator(mode="before")
     @classmethod
     def _exact_is_a_query(cls, given: Any) -> Any:
-        if isinstance(given, Mapping) and given.get("exact") and given.get("query") in (None, ""):
+        if (
+            isinstance(given, Mapping)
+            and isinstance(given.get("exact"), str | int)
+            and given.get("query") in (None, "")
+        ):
             return {**given, "query": given["exact"]}
         return given
 

@@ -83,6 +83,7 @@ class Match(Result):
     meta: Meta = Field(validation_alias="_meta", serialization_alias="_meta")
     score_parts: dict[str, float] | None = None
     query_index: int | None = None  # with moreQueries; 0 is `query`
+    also_best_for: list[int] | None = None
     exact_lines: list[int] | None = None
     exact_fields: dict[str, str] | None = None  # of its document: the file's name, and front matter
 

@@ -15,7 +15,10 @@ from ingest.text.markup import plain
 
 _PARSER = MarkdownIt("commonmark").enable("table").disable(["inline", "reference"])
 _FRONT_MATTER = re.compile(r"\s*(---|\+\+\+)[ \t]*\n(.*?\n)??(?:\1|\.\.\.)[ \t]*(?:\n|$)", re.S)
-_CODE_OR_COMMENT = re.compile(r"(?<![`~])(`+|~{3,})(?![`~]).*?(?<![`~])\1(?![`~])|(<!--(?:(?!<!--).)*?-->)", re.S)
+_CODE_OR_COMMENT = re.compile(
+    r"\\.|(?<!`)(`+)(?!`)(?:(?!\n\n).)*?(?<!`)\1(?!`)|(<!--(?:(?!<!--).)*?-->|^\[//\]: # [^\n]*)", re.S | re.M
+)
+_CODE = ("fence", "code_block")
 _TAG = re.compile(r"(?<!\S)#([^\W\d][\w/-]*)")
 
 
@@ -37,7 +40,7 @@ def parse(text: str) -> Document:
         else:
             document.blocks = [Block(text, "code", line=1)]
             return document
-    document.blocks = blocks_of(text, skipped + 1)
+    document.blocks = blocks_of(without_comments(text), skipped + 1)
     prose = (re.sub(r"`[^`\n]*`", "", block.text) for block in document.blocks if block.kind == "text")
     document.tags = [
         tag for text in prose for tag in _TAG.findall(text) if not re.fullmatch(r"(?:[0-9a-fA-F]{3}){1,2}", tag)
@@ -45,8 +48,7 @@ def parse(text: str) -> Document:
     return document
 
 
-def blocks_of(text: str, first_line: int = 1, authored: bool = True) -> list[Block]:
-    """In Markdown that is not `authored`, but converted, what looks like a comment was visible text."""
+def blocks_of(text: str, first_line: int = 1) -> list[Block]:
     lines = text.split("\n")
     tokens = _PARSER.parse(text)
     blocks: list[Block] = []
@@ -54,35 +56,37 @@ def blocks_of(text: str, first_line: int = 1, authored: bool = True) -> list[Blo
     starts = [0, *(token.map[0] for _, token in tops[1:] if token.map), len(lines)]
     # Each block runs to the start of the next, so no line can fall between two.
     for (at, token), start, end in zip(tops, starts, starts[1:], strict=False):
-        is_code = token.type in ("fence", "code_block")
-        if authored and not is_code:
-            lines[start:end] = _without_comments("\n".join(lines[start:end])).split("\n")
         while start < end and not lines[start].strip():
             start += 1
-        if start == end:
-            continue
         block = Block("\n".join(lines[start:end]).rstrip(), line=first_line + start)
         if token.type == "heading_open" and len(tokens[at + 1].content) < 400:
-            name = plain(re.sub(r"\s*\{#[\w-]+\}$", "", _without_comments(tokens[at + 1].content)))
+            name = plain(re.sub(r"\s*\{#[\w-]+\}$", "", tokens[at + 1].content))
             block = replace(block, kind="heading", level=int(token.tag[1]), name=name)
         elif token.type == "table_open":
             block = replace(block, kind="table", header_lines=2)
-        elif is_code:
+        elif token.type in _CODE:
             block = replace(block, kind="code")
         blocks.append(block)
     return blocks
 
 
-def _without_comments(text: str) -> str:
+def without_comments(text: str) -> str:
     """No reader of the page sees them. The number of lines stays the same, so that locators hold."""
-    if "-->" not in text:
+    if "-->" not in text and "[//]:" not in text:
         return text
-    return _CODE_OR_COMMENT.sub(lambda found: "\n" * found[0].count("\n") if found[2] else found[0], text)
+    lines = text.split("\n")
+    for start, end in (token.map for token in _PARSER.parse(text) if token.type in _CODE and token.map):
+        lines[start:end] = [" " * len(line) for line in lines[start:end]]
+    kept, after = [], 0
+    for comment in (found for found in _CODE_OR_COMMENT.finditer("\n".join(lines)) if found[2]):
+        kept += [text[after : comment.start()], "\n" * comment[0].count("\n")]
+        after = comment.end()
+    return "".join(kept) + text[after:]
 
 
-def converted_blocks(text: str, place: Place | None = None, authored: bool = False) -> list[Block]:
+def converted_blocks(text: str, place: Place | None = None) -> list[Block]:
     """Of Markdown that is not the file itself, whose line numbers would mean nothing."""
-    return [replace(block, line=None, place=place or {}) for block in blocks_of(text, authored=authored)]
+    return [replace(block, line=None, place=place or {}) for block in blocks_of(text)]
 
 
 def table_block(rows: list[list[str]]) -> list[Block]:

@@ -5,7 +5,7 @@ import re
 from typing import Any
 
 from ingest.read.formats.encoding import decode
-from ingest.read.formats.markdown import converted_blocks
+from ingest.read.formats.markdown import converted_blocks, without_comments
 from ingest.text.document import Block, Document
 
 LONGEST_OUTPUT = 5000  # characters; a training log is not what a notebook says
@@ -18,7 +18,7 @@ def read(data: bytes) -> Document:
     for number, cell in enumerate(cells, 1):
         place, source = {"cell": number}, _joined(cell.get("source", cell.get("input")))
         if cell.get("cell_type") == "markdown":
-            document.blocks += converted_blocks(source, place, authored=True)
+            document.blocks += converted_blocks(without_comments(source), place)
         elif source.strip():
             document.blocks.append(Block(f"```\n{source.rstrip()}\n```", "code", place=place))
         for output in cell.get("outputs", []):

@@ -145,3 +145,19 @@ def test_repeats_of_a_passage_get_their_own_ids():
     assert len(set(ids)) == 3
     assert all(re.fullmatch(r"time-off~[a-z2-7]{12}", entry_id) for entry_id in ids)
     assert list(entry_ids("docs/Time off.md", ["new", "other"]))[1] == ids[1]
+
+
+@pytest.mark.parametrize(
+    ("text", "is_seen"),
+    [
+        ("<div>\n<!-- old\n\nsecret\n\n-->\n</div>", False),
+        ("See below <!-- old:\n\nsecret\n\n--> there.", False),
+        ("Text.\n\n[//]: # (secret)", False),
+        ("A stray ` mark.\n\n<!-- secret -->\n\nAnother ` mark.", False),
+        ("Type \\<!-- secret --> there.", True),
+        ("- Type:\n\n      <!-- secret -->", True),
+        ("~~~\n<!-- secret -->\n~~~", True),
+    ],
+)
+def test_only_what_a_page_hides_is_a_comment(text, is_seen):
+    assert any("secret" in piece.text for piece in chunks_of(text)) is is_seen

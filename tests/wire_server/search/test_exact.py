@@ -44,6 +44,7 @@ def test_exact_gives_the_lines_that_grep_gives(shelf, word, case):
     assert sorted((inside(row.source), one["line"]) for row in rows for one in row.fields["mentions"]) == wanted
     matches = pages(shelf.container.search, "matches", "w1", exact=case(word), limit=30)
     assert sorted((inside(m.provenance.source), n) for m in matches for n in m.exact_lines or ()) == wanted
+    assert all(match.exact_lines for match in matches)
     assert all(word.lower() in match.content.lower() for match in matches)
 
 
@@ -58,6 +59,8 @@ def test_wraps_stored_accents_and_the_cuts_between_chunks_hide_nothing(folder):
     run = " ".join(f"Sentence {n} ends." for n in range(400))
     folder.ingest({"a.md": "The spare\r\nkey is here.", "b.md": unicodedata.normalize("NFD", "CAFÉ"), "c.md": run})
     assert folder.found(None, exact="spare key") == ["a.md"]
+    folder.ingest({"d.md": "> A quoted\n> line with a thin\u2009space."})
+    assert folder.found(None, exact="quoted line with a thin\u2009space") == ["d.md"]
     assert folder.found(None, exact="café") == ["b.md"]
     before, after = (entry.content for entry in folder.entries("c.md")[:2])
     assert folder.found(None, exact=f"{before[-12:]} {after[:14]}") == ["c.md"]

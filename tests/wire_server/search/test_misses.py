@@ -10,6 +10,7 @@ MISS = "Nothing matched well"
         "I keep bees. When should I harvest their honey?",
         "Is there a canteen?",
         "ERR_NOT_HERE_77",
+        "error ERR_4711 in the expense report",
     ],
 )
 def test_a_question_with_no_answer_here_says_so(handbook, query):

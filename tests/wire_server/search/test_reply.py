@@ -183,3 +183,42 @@ def test_a_few_words_count_with_the_heading_that_they_complete(folder):
 def test_a_lead_has_its_line(site):
     lines = {inside(lead.source): lead.line for lead in site.container.search("parking permit", limit=1).leads}
     assert (lines["north.md"], lines["prices.md"]) == (4, 3)
+
+
+def test_a_lead_keeps_what_governs_it(folder):
+    items = [
+        f"- Delete the {thing} logs that are older than thirty days from the archive bucket, by hand."
+        for thing in ("gadget", "widget")
+    ]
+    rules = "\n".join(["# Rules\n\n## Contractors\n\nYou must never do any of these:\n", *items])
+    folder.ingest({"a.md": "Widget logs are in the archive.", "b.md": rules})
+    [lead] = folder.container.search("Widget logs are in the archive.", limit=1).leads
+    assert (lead.section, lead.text.startswith("You must never")) == ("Contractors", True)
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "kept"),
+    [
+        (
+            "b.txt",
+            "Wrap the widget in <b> and </b>, then call handlers [0](event).",
+            "<b> and </b>, then call handlers [0](",
+        ),
+        ("b.html", "<p>Put the widget in a &lt;div&gt; always.</p>", "in a <div> always"),
+        ("b.md", '- The widget:\n\n      if kw:\n          return "<b>x</b>"', 'if kw:\n          return "<b>x</b>"'),
+        (
+            "b.md",
+            "| widget | size |\n|---|---|\n| - | - |\n| large | 9 |",
+            "| widget | size |\n| - | - |\n| large | 9 |",
+        ),
+    ],
+)
+def test_a_weaker_match_loses_nothing_that_a_reader_sees(folder, name, text, kept):
+    folder.ingest({"a.md": "The widget is blue.", name: text})
+    assert kept in folder.container.search("The widget is blue.").matches[1].content
+
+
+def test_a_passage_that_answers_two_queries_says_so_and_so_does_a_limit_that_leaves_one_out(handbook):
+    result = handbook.search("backups", moreQueries=["meal allowance", "backups"], limit=2)
+    assert [match.also_best_for for match in result.matches] == [[2], None]
+    assert "no match for queryIndex 2" in result.note

@@ -200,3 +200,27 @@ def test_a_heading_alone_is_found_by_its_own_words(folder):
     folder.ingest({"a.md": "# Buy milk", "b.md": "# Sales\n\nWe sell hats.\n\n## Revenue doubled in spring"})
     assert folder.found("milk")[0] == "a.md"
     assert "doubled" in folder.container.search("revenue doubled").matches[0].content
+
+
+@pytest.mark.parametrize(
+    "status",
+    [
+        "**Status**\n\nAccepted",
+        "Date: 2024-01-01\n\n**Status:** Accepted",
+        "## Current status\n\n2021-03-04 Accepted",
+        "## 1. Status\n\nAccepted\n\nAmended by [ADR 9](9.md)",
+    ],
+)
+def test_a_status_is_no_match_however_it_is_laid_out(folder, status):
+    folder.ingest({"a.md": f"# Caching\n\n{status}\n\n## Decision\n\nWe cache pages for an hour."})
+    assert ["We cache" in match.content for match in folder.container.search("status of caching").matches] == [True]
+
+
+def test_fields_that_are_a_notes_content_are_found(folder):
+    party = "# Christmas party\n\nDate: 19 December\nTime: 7pm\nVenue: The Red Lion"
+    launch = "# Apollo\n\nA new ship.\n\n## Launch\n\nDate: 14 March 2026"
+    folder.ingest(
+        {"a.md": party, "b.md": launch, "c.md": f"{party}\n\n## Menu\n\nGoose.".replace("Christmas", "Easter")}
+    )
+    for query, answer in {"Christmas party": "19 December", "Apollo launch": "14 March", "Easter party": "7pm"}.items():
+        assert any(answer in match.content for match in folder.container.search(f"When is the {query}?").matches[:2])
