@@ -49,11 +49,12 @@ def miss_notes(rankings: Sequence[Ranking], pool: Pool, scope: Scope) -> list[st
     searched = f"all {count} sources" if count > 1 else "the one source"
     if scope.sources is not None:
         searched = f"the {len(scope.sources)} of {count} sources that pass the filters"
-    which = f" for queryIndex {', '.join(map(str, misses))}" if len(rankings) > 1 else ""
     words = ", ".join(dict.fromkeys(f"“{shorten(miss.word, 40)}”" for miss in misses.values() if miss.word))
     lacking = f"; the best passages lack {words}" if words else ""
+    if len(misses) < len(rankings):
+        return [f"Nothing matched well for queryIndex {', '.join(map(str, misses))} in {searched}{lacking}."]
     remedy = "other words" if scope == Scope(None) else "fewer filters, or other words"
-    return [f"Nothing matched well{which} in {searched}{lacking}. If none of this answers, try {remedy}."]
+    return [f"Nothing matched well in {searched}{lacking}. If none of this answers, try {remedy}."]
 
 
 def _miss(found: Ranking, pool: Pool) -> Miss | None:

@@ -21,7 +21,7 @@ from wire_server.tools.arguments import SearchArguments
 from wire_server.tools.results import Lead, Match
 
 # Characters of JSON, metadata included. The default reply has up to about 6,000.
-FIRST_PAGE, EACH_MATCH, EACH_FURTHER_QUERY = 2180, 750, 750
+FIRST_PAGE, EACH_MATCH = 2250, 750
 LEAST_ROOM = 1200  # on the first page, for further statements, however long the matches are
 AROUND_CONTENT = 30  # what the marks and breaks of a match's content take
 NOT_CURRENT = 0.3  # of a statement's chance to be a lead
@@ -56,7 +56,7 @@ class Reply:
         for key in [key for key in chances if key[0] not in ids and not self._leads.is_current(key)]:
             chances[key] *= NOT_CURRENT
 
-        spending, as_written = self._opened(matches, chances, len(rankings))
+        spending, as_written = self._opened(matches, chances)
         spending.spend(ids, self._lead_cost)
         linked = {*self._replacements.values(), max(chances, key=chances.__getitem__, default=("", 0))[0]}
         if self._is_first:
@@ -86,10 +86,10 @@ class Reply:
             also_best_for=list(one.also) or None,
         )
 
-    def _opened(self, matches: list[Match], chances: Mapping[Key, float], queries: int) -> tuple[Spending, set[str]]:
+    def _opened(self, matches: list[Match], chances: Mapping[Key, float]) -> tuple[Spending, set[str]]:
         """With all that must be shown paid for; and the matches that stay as they are written."""
         hits, pool = self._hits(matches), self._pool
-        room = EACH_MATCH * len(matches) + (FIRST_PAGE + EACH_FURTHER_QUERY * (queries - 1) if self._is_first else 0)
+        room = EACH_MATCH * len(matches) + (FIRST_PAGE if self._is_first else 0)
         spending, as_written = Spending(pool, chances, room), set[str]()
         spending.room -= len(json.dumps([match.data() for match in matches], ensure_ascii=False, separators=(",", ":")))
         for match in matches:

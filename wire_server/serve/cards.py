@@ -112,11 +112,11 @@ EXPLORE = Tool(
 SEARCH = Tool(
     "search",
     "Search passages",
-    "Find the passages that answer a question, by meaning and keyword. Start here for any question about content, "
-    "and send it whole; one call is usually enough. After the matches come leads, the best sentences of further "
-    "passages: they often hold the rest of the answer or a rival one. Cite source and lines. In _meta, "
-    "supersededBy means outdated, so answer from the replacement listed ahead; disputedBy quotes what contradicts it, "
-    "so report both sides with their changedAt; relationshipTypes counts edges, hasSiblings other "
+    "Find the passages that answer a question, by meaning and keyword. Start here. One call is usually enough if "
+    "moreQueries has each part of the question in the words that the documents may use. After the matches come leads, "
+    "the best sentences of other passages, often the rest of the answer or a rival one. Cite source and lines. In "
+    "_meta, supersededBy means outdated, so answer from the replacement listed ahead; disputedBy quotes what "
+    "contradicts it, so report both sides with their changedAt; relationshipTypes counts edges, hasSiblings other "
     "chunks. standing marks outdated, draft or disputed text. An excerpt omits lesser sentences.",
     """
 - There is no query syntax: quotes, brackets and `AND` are ordinary text. `topK` is another name for `limit`.
@@ -163,8 +163,8 @@ NAVIGATE = Tool(
     "navigate",
     "Go on from a passage",
     "Go from a match or lead to its surroundings. relationships: the passages that supersede, contradict, corroborate "
-    "or elaborate it, each with both quotes. siblings: the chunks around it, or with range 0 itself in full. source: "
-    "its whole document in pages, or with query that document's best passages. similar: the nearest passages of "
+    "or elaborate it, each with both quotes. siblings: with range 0 itself in full, else only the chunks around it. "
+    "source: with query its document's best passages, else all of it, which is long. similar: the nearest passages of "
     "other sources.",
     """
 - `edgeDirection` is `outgoing` where the given entry does this to the listed one, and `incoming` where the listed one

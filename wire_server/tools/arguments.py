@@ -42,7 +42,7 @@ class SearchArguments(Arguments):
     synonyms: ClassVar = {"topk": "limit"}
     caps: ClassVar = {"limit": 50}
 
-    query: str = Field(max_length=LONGEST_QUERY, description="A question, keywords or an exact identifier.")
+    query: str = Field(max_length=LONGEST_QUERY, description="A question, keywords or an identifier.")
     more_queries: list[Annotated[str, Field(max_length=LONGEST_QUERY)]] = Field(
         [], max_length=MOST_FURTHER_QUERIES, description="Up to 7 more: other wordings, or each claim of a draft."
     )
