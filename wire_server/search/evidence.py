@@ -15,7 +15,8 @@ from wire_server.search.pool import Pool
 from wire_server.search.ranking import Candidate
 
 WITHIN = 7.0  # logits of the likeliest, by passage and cosine alone; a statement further off is not looked at
-SHORTLIST = 70  # statements
+SHORTLIST = 45  # statements
+MOST_WORDS = 60  # of a query
 QUESTIONS_SHARE = 0.5  # of the chances, where a query asks several things; the rest is for it as a whole
 LONG = 200  # characters; a longer statement is no likelier
 
@@ -116,7 +117,7 @@ def _rarity(words: list[str], pool: Pool, ids: Sequence[str]) -> list[tuple[str,
     Looking for a word's start is many times quicker than stemming every sentence. The weights add up to 1.
     """
     indexed = [pool.passages[entry_id].indexed for entry_id in ids]
-    holders = {word: sum([f" {word} " in held for held in indexed]) for word in words[:SHORTLIST]}
+    holders = {word: sum([f" {word} " in held for held in indexed]) for word in words[:MOST_WORDS]}
     weights = {word: math.log(1 + (len(ids) - n + 0.5) / (n + 0.5)) for word, n in holders.items() if n}
     total = sum(weights.values())
     return [(word[1:] if is_exact(word) else word.removesuffix("i"), w / total) for word, w in weights.items()]

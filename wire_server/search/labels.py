@@ -9,9 +9,9 @@ LONGEST, LONGEST_HEADER = 250, 1000  # characters; a longer passage says somethi
 REMARK = 6  # words; a line that goes with a status, such as "Amended by ADR 9"
 
 _WORD = re.compile(r"[^\W_]")
-_FIELD = re.compile(r"\W*([\w -]{1,30}?)\W*[:=|]\s*(.*)")
-_NAMES_STATUS = re.compile(r"[\W\d]*(?:\w+ )?status\W*", re.I)
-_DAY = re.compile(r"[\W\d]*\d\W+")
+_FIELD = re.compile(r"[\W_]*+(\w[\w -]{0,29}?)[*_` ]*+[:=|]\s*(.*)")
+_NAMES_STATUS = re.compile(r"[\W\d]*+(?:\w+ )?status\W*", re.I)
+_DAY = re.compile(r"\W*+\d[\d./-]*+\W*")
 
 
 def is_label(entry: Entry, is_alone: bool, words: list[str]) -> bool:

@@ -7,7 +7,7 @@ from wire_server.search.evidence import Key
 from wire_server.search.pool import Pool
 
 # Chance for each character. The last of the room is left unspent rather than spent on less; a short reply asks less.
-LEAST_VALUE, LEAST_CHANCE = 2.5e-5, 1e-4
+LEAST_VALUE, LEAST_CHANCE = 2.5e-5, 3e-4
 LONGEST_LEAD = 450  # characters
 MOST_LEADS = 12
 RUNNING_ON = 0.5  # of a lead's chance for each character
