@@ -26,7 +26,7 @@ ROW_DECAY = 0.8  # for each further row of one table, so that no table drowns th
 helpers = ThreadPoolExecutor(8)  # for what can run while the query is being embedded
 
 
-@dataclass
+@dataclass(slots=True)
 class Candidate:
     id: str
     source: str

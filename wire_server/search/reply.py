@@ -1,6 +1,5 @@
 """Matches and leads within a reply's room, which goes to the statements that are likeliest to answer."""
 
-import json
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
@@ -91,7 +90,7 @@ class Reply:
         hits, pool = self._hits(matches), self._pool
         room = EACH_MATCH * len(matches) + (FIRST_PAGE if self._is_first else 0)
         spending, as_written = Spending(pool, chances, room), set[str]()
-        spending.room -= len(json.dumps([match.data() for match in matches], ensure_ascii=False, separators=(",", ":")))
+        spending.room -= sum(len(match.model_dump_json(exclude_none=True)) for match in matches)
         for match in matches:
             entry, statements, starts = pool.entries[match.id], pool.statements(match.id), hits.get(match.id, [])
             holding = [n for at in starts for n, one in enumerate(statements) if one.start <= at < one.end]
