@@ -14,6 +14,16 @@ import pypdfium2
 from reportlab.lib.utils import ImageReader
 from reportlab.pdfgen.canvas import Canvas
 
+from tests.outlook_files import outlook_message
+from tests.support import ROOT
+
+CONVERTED = ROOT / "fixtures" / "formats"
+
+
+def converted(name):
+    """A file that LibreOffice saved: see office_samples.py."""
+    return (CONVERTED / name).read_bytes()
+
 
 def saved(document):
     buffer = io.BytesIO()
@@ -122,6 +132,20 @@ SAMPLES = {
         workbook(Animals=[["Daily plan"], [], ["name", "habit"], ["Otter", "Swims"], ["Walrus", PHRASE]]),
         {"sheet": "Animals", "row": 5},
     ),
+    "a.doc": (converted("zoo.doc"), POOL),
+    "a.odt": (converted("zoo.odt"), POOL),
+    "a.rtf": (rb"{\rtf1\ansi {\b Zoo}\par Hi.\par {\b Pool}\par %s.\par}" % PHRASE.encode(), POOL),
+    "a.ppt": (converted("deck.ppt"), {"slide": 3, "sectionHeader": "Pool"}),
+    "a.odp": (converted("deck.odp"), {"slide": 3, "sectionHeader": "Pool"}),
+    "a.mht": (f"MIME-Version: 1.0\nContent-Type: text/html\n\n{PAGE}".encode(), POOL),
+    "a.adoc": (f"= Zoo\n:toc:\n\nHi.\n\n== Pool\n// aside\n{PHRASE}.\n".encode(), {**POOL, "lines": "6-8"}),
+    "a.org": (f"#+TITLE: Z\n* Zoo\nHi.\n** Pool :wet:\n{PHRASE}.\n".encode(), {**POOL, "lines": "4-5"}),
+    "a.mediawiki": (f"= Zoo =\nHi.<!-- a\nb -->\n== Pool ==\n{PHRASE}.\n".encode(), {**POOL, "lines": "4-5"}),
+    "a.mbox": (
+        b"From a\nSubject: Otter\n\nSwims.\n\nFrom b\n" + mail(plan_txt=PHRASE.encode()),
+        {"message": 2, "attachment": "plan.txt", "changedAt": "2025-03-04"},
+    ),
+    "a.msg": (outlook_message("Pool", f"{PHRASE}."), {"sectionHeader": "Pool", "documentDate": "2025-03-04"}),
     "a.html": (PAGE.encode(), POOL),
     "a.epub": (zipped(EPUB), POOL),
     "a.rst": (f"===\nZoo\n===\n\nHi.\n\nPool\n----\n\n{PHRASE}.\n".encode(), {**POOL, "lines": "7-10"}),

@@ -88,6 +88,7 @@ class Container:
         progress: "Progress | None" = None,
         watch: Callable[[IngestReport | WireError], None] | None = None,
         rebuild: bool = False,
+        encoding: str | None = None,
     ) -> IngestReport:
         """Bring the container in line with these paths, or with all that it follows.
 
@@ -98,7 +99,17 @@ class Container:
         from ingest.api.writing import LocalEngine, Options, Run, follow, ingest, ray_engine
 
         options = Options(
-            _listed(tags), _listed(exclude), date_order, decimal, model, re_embed, graph, description, judge, rebuild
+            _listed(tags),
+            _listed(exclude),
+            date_order,
+            decimal,
+            model,
+            re_embed,
+            graph,
+            description,
+            judge,
+            rebuild,
+            encoding=encoding,
         )
         listed = [Path(path) for given in paths for path in _listed(given) or ()]
         with ray_engine(ray) if ray else contextlib.nullcontext(LocalEngine(polite=bool(watch))) as engine:

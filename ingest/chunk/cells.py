@@ -1,17 +1,21 @@
 """A column's type, and its cells in one spelling. A column is read one way throughout, and doubt is reported."""
 
+import functools
 import json
 import math
 import re
 import unicodedata
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from datetime import date
 from typing import Any
 
 from ingest.text.dates import in_utc, leading_date
-from ingest.text.values import EMPTY, as_text, is_code_name
+from ingest.text.values import EMPTY, Formatted, as_text, is_code_name
 
 MOSTLY = 0.6  # of a column's cells must fit a type; the others keep their text and are left out of sums
+YEARS_AHEAD = 10
+_ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d")
 _TRUTHS = {"true": "true", "false": "false"}
 _DRESSED = re.compile(
     r"([-+−(]?)\s*([$€£¥₹]|USD|EUR|GBP|CHF)?\s*([-−]?)([\d.,][\d.,'’\s]*?(?:[eE][-+]\d{1,2})?)\s*([$€£¥₹%]|USD"
@@ -33,8 +37,9 @@ _DATE_NAME = re.compile(r"date|day|datum|fecha|(?:ed|_at|_on)$", re.I)
 class Column:
     type: str
     cells: list[str | None]
-    warning: str = ""
+    warnings: tuple[str, ...] = ()
     unit: str = ""  # a currency or %, which the numbers in `cells` have lost
+    shown: dict[int, str] = field(default_factory=dict)  # by place, where the sheet shows a cell otherwise
 
 
 def decimal_mark(columns: list[list[Any]]) -> str | None:
@@ -48,8 +53,36 @@ def decimal_mark(columns: list[list[Any]]) -> str | None:
     return next((name for name in votes if votes[name] == sum(votes.values()) > 0), None)
 
 
+def numbers_in(cells: list[Any]) -> list[float]:
+    """With NaN for the other cells. Empty unless most of the first cells are numbers."""
+    cells = [cell.value if isinstance(cell, Formatted) else cell for cell in cells]
+    sample = [cell for cell in cells[:200] if cell != "" and as_text(cell).lower() not in EMPTY]
+    mark = _MARKS[decimal_mark([sample]) or "point"]
+
+    @functools.cache
+    def number(cell: Any) -> float:
+        written = _number(cell, mark) if isinstance(cell, str) else cell if type(cell) in (int, float) else None
+        return float(written) if written is not None and abs(float(written)) < 1e15 else math.nan
+
+    is_numeric = sample and sum(not math.isnan(number(cell)) for cell in sample) >= len(sample) / 2
+    return list(map(number, cells)) if is_numeric else []
+
+
 def read_column(name: str, cells: list[Any], quoted: bool, decimal: str | None, date_order: str | None) -> Column:
     """`quoted`: the format has types, so text was meant as text."""
+    shown = {at: cell.text for at, cell in enumerate(cells) if isinstance(cell, Formatted)}
+    stored = [cell.value if isinstance(cell, Formatted) else cell for cell in cells] if shown else cells
+    column = _typed(name, stored, quoted, decimal, date_order)
+    if column.type == "text":  # nothing is summed, so the stored value has no use
+        return replace(column, cells=[shown.get(at, cell) for at, cell in enumerate(column.cells)])
+    signs = sorted(
+        {found[2] or found[5] for text in set(shown.values()) if (found := _DRESSED.fullmatch(text))} - {None}
+    )
+    mixed = f"column {name} mixes {' and '.join(signs)}, and its sums add them up; group by a column that parts them"
+    return replace(column, shown=shown, warnings=(*column.warnings, *[mixed] * (len(signs) > 1)))
+
+
+def _typed(name: str, cells: list[Any], quoted: bool, decimal: str | None, date_order: str | None) -> Column:
     if any(isinstance(cell, list) for cell in cells):
         lists = (cell if isinstance(cell, list) else [cell] for cell in cells)
         return Column(
@@ -68,7 +101,7 @@ def read_column(name: str, cells: list[Any], quoted: bool, decimal: str | None, 
     if all(text.lower() in _TRUTHS for text in distinct):
         return Column("boolean", [_TRUTHS.get(text.lower()) for text in texts])
     if dates := _best(name, texts, distinct, _date_readings(date_order), "date", "--date-order dmy or mdy"):
-        return dates
+        return _with_centuries(name, texts, dates)
     currencies = {found[2] or found[5] for text in distinct if (found := _DRESSED.fullmatch(text))} - {None}
     if (
         _are_codes(name, distinct, native)
@@ -81,6 +114,25 @@ def read_column(name: str, cells: list[Any], quoted: bool, decimal: str | None, 
     }
     numbers = _best(name, texts, distinct, readings, "number", "--decimal point or comma", decimal)  # type: ignore[arg-type]
     return replace(numbers, unit="".join(currencies)) if numbers else as_written
+
+
+def _with_centuries(name: str, texts: list[str], column: Column) -> Column:
+    """A year of two digits that lands far ahead may be a birth date. Beside others of the last century, it is one."""
+    year = date.today().year
+    days = {at: cell for at, cell in enumerate(column.cells) if cell and _ISO_DAY.match(cell)}
+    is_past = any(day < "2000" for day in days.values())
+    latest = year if is_past else year + YEARS_AHEAD
+    ahead = [at for at, day in days.items() if int(day[:4]) > latest and day[:4] not in texts[at]]
+    if not ahead:
+        return column
+    cells = list(column.cells)
+    for at in ahead if is_past else ():
+        cells[at] = f"19{days[at][2:]}"
+    warning = (
+        f"in column {name}, {texts[ahead[0]]} does not say its century and was taken as {cells[ahead[0]]}; write its "
+        "years with four digits"
+    )
+    return replace(column, cells=cells, warnings=(*column.warnings, warning))
 
 
 def _are_codes(name: str, texts: set[str], native: set[str]) -> bool:
@@ -147,9 +199,8 @@ def _best(
             "export it again"
         )
     whole = kind == "number" and all(re.fullmatch(r"-?\d{1,18}", value) for value in values.values())
-    return Column(
-        "integer" if whole else kind, [values.get(text, text if text in distinct else None) for text in texts], warning
-    )
+    cells = [values.get(text, text if text in distinct else None) for text in texts]
+    return Column("integer" if whole else kind, cells, (warning,) if warning else ())
 
 
 def _number(text: str, mark: str) -> str | None:

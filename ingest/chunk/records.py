@@ -2,6 +2,7 @@
 
 import json
 import re
+from bisect import bisect_left, bisect_right
 from pathlib import PurePosixPath
 
 import pyarrow as pa
@@ -47,20 +48,22 @@ def records_of(
                 "text": shorten(text, LONGEST_RECORD),
                 "key": digest(context, text),
                 "summary": shorten(
-                    ", ".join(filter(None, (column.cells[at] for column in typed[:4])))[:200].replace("\n", " "),
+                    ", ".join(filter(None, (column.shown.get(at, column.cells[at]) for column in typed[:4])))[
+                        :200
+                    ].replace("\n", " "),
                     SUMMARY_LENGTH,
                 ),
                 "context": context,
                 "headings": headings,
                 "place": json.dumps({**place, "row": table.numbers[at]}),
-                "keywords": " ".join([*common, *keywords(text)]),
+                "keywords": " ".join([*common, *keywords(text), *_stored_words(typed, at)]),
                 "table": number,
                 "values": [column.cells[at] for column in typed],
             }
             for at, text in enumerate(table_texts)
         )
         batches += [pa.RecordBatch.from_pylist(some, SCHEMAS["records"]) for some in batched(rows, 5000)]
-        fields = [{"name": name, "type": column.type} for name, column in zip(table.columns, typed, strict=True)]
+        fields = [_described(table, at, column) for at, column in enumerate(typed)]
         embedded = len(table_texts) <= limit("WIRE_MAX_EMBEDDED_ROWS")
         described.append(
             {"name": table.name, "columns": fields, "rows": len(table_texts), "first": first, "embedded": embedded}
@@ -76,8 +79,29 @@ def _columns(table: Table, warnings: list[str], date_order: str | None, decimal:
         read_column(name, cells, table.typed, decimal, date_order)
         for name, cells in zip(table.columns, raw, strict=True)
     ]
-    warnings += [f"in {table.name}, " * bool(table.name) + column.warning for column in columns if column.warning][:10]
+    warnings += [f"in {table.name}, " * bool(table.name) + one for column in columns for one in column.warnings][:10]
     return columns
+
+
+def _described(table: Table, at: int, column: Column) -> Row:
+    about: Row = {"name": table.columns[at], "type": column.type}
+    if column.type in ("integer", "number"):
+        tall = [(top, bottom) for merged, top, bottom in table.merged if merged == at]
+        # The places of the rows that share one cell, so that a sum can count it once.
+        merged = [[bisect_left(table.numbers, top), bisect_right(table.numbers, bottom)] for top, bottom in tall]
+        # A sheet's 7.5% is 0.075, and a text file's is 7.5. One cell as it is shown, with its value, tells which.
+        example = next(([text, column.cells[n]] for n, text in column.shown.items() if _has_unit(text)), None)
+        about |= {name: value for name, value in (("merged", merged), ("shown", example)) if value}
+    return about
+
+
+def _stored_words(columns: list[Column], at: int) -> list[str]:
+    """So that 1250 finds a cell that shows 1,250.00."""
+    return [word for column in columns if at in column.shown for word in keywords(column.cells[at] or "")]
+
+
+def _has_unit(text: str) -> bool:
+    return bool(re.search(r"[1-9]", text) and re.search(r"[^\d\s.,()~-]", text)) and "~~" not in text
 
 
 def _without_blob(cell: object) -> object:
@@ -88,6 +112,8 @@ def _without_blob(cell: object) -> object:
 
 def _text(names: list[str], columns: list[Column], at: int) -> str:
     def shown(column: Column, cell: str) -> str:
+        if at in column.shown:
+            return column.shown[at]
         if column.unit and _NUMBER.fullmatch(cell):
             return f"{cell}%" if column.unit == "%" else f"{column.unit}{' ' * column.unit.isalpha()}{cell}"
         return ", ".join(json.loads(cell)) if column.type == "list" else cell

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path
 
@@ -19,12 +19,19 @@ class RootOptions:
     excludes: Sequence[str] | None = None
     date_order: str | None = None
     decimal: str | None = None
+    encoding: str | None = field(default=None, kw_only=True)  # "auto" takes it back
 
     def __post_init__(self) -> None:
         if bad := [pattern for pattern in self.excludes or () if not is_pattern(pattern)]:
             raise BadRequestError(f"--exclude {bad[0]!r} is no valid pattern. Write it as you would in .gitignore.")
         if self.date_order not in (None, "dmy", "mdy") or self.decimal not in (None, "point", "comma"):
             raise BadRequestError("--date-order takes dmy or mdy, and --decimal takes point or comma.")
+        try:
+            b"a".decode("ascii" if self.encoding in (None, "auto") else str(self.encoding), "replace")
+        except (LookupError, ValueError):
+            raise BadRequestError(
+                f"--encoding {self.encoding!r} is unknown. Give a code page such as cp1250 or iso-8859-9, or auto."
+            ) from None
 
 
 def enrol(manifest: Manifest, paths: Sequence[Path], options: RootOptions) -> list[str]:
@@ -40,8 +47,9 @@ def enrol(manifest: Manifest, paths: Sequence[Path], options: RootOptions) -> li
             root.excludes = [*others, *(_under(inside, rule) for rule in options.excludes if rule)]
         if inside:
             root.removed = [still for gone in root.removed for still in _removed_but(Path(root.path), gone, inside)]
-        given = {"date_order": options.date_order, "decimal": options.decimal}
-        root.reading = root.reading.model_copy(update={name: value for name, value in given.items() if value})
+        given = {"date_order": options.date_order, "decimal": options.decimal, "encoding": options.encoding}
+        changes = {name: None if value == "auto" else value for name, value in given.items() if value}
+        root.reading = root.reading.model_copy(update=changes)
     return list(dict.fromkeys(root.prefix for root, _ in places if root in manifest.roots))
 
 

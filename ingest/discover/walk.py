@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from pathspec import GitIgnoreSpec
 
 from ingest.runtime.ids import digest
-from ingest.runtime.settings import limit
+from ingest.runtime.settings import DEFAULTS, limit
 from ingest.store.manifest import Root
 from ingest.store.rows import Problem, Source, Stamp
 
@@ -111,7 +111,7 @@ class _Walk:
         self.root, self.container, self.listing = root, container, Listing()
         self.version_for = version_for
         self.largest = limit("WIRE_MAX_FILE_MB")
-        reading = f"{root.reading.model_dump_json()}{limit('WIRE_MAX_EMBEDDED_ROWS')}"
+        reading = f"{root.reading.model_dump_json()}{[limit(name) for name in DEFAULTS if 'EMBEDDED' in name]}"
         self.settings = functools.cache(lambda *tags: digest(reading, *tags, length=8))
 
     def name(self, inside: str) -> str:

@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 from ingest.models.cache import ModelName
 from ingest.models.load import load
 from ingest.models.vectors import Floats
+from ingest.read.formats import is_dump
 from ingest.runtime.engine import InterruptedIngestError, batched, weighed
 from ingest.stages.run import Run
 from ingest.store.rows import Entry, Source
@@ -18,6 +19,7 @@ from ingest.store.upkeep import upkeep
 
 T = TypeVar("T")
 COMMIT_SECONDS = 10.0
+LONG_DOCUMENT = 300  # chunks
 
 
 def passage_text(entry: Entry) -> str:
@@ -29,12 +31,18 @@ def _embed(model: ModelName, entries: list[Entry]) -> Floats:
 
 
 def embed_pending(run: Run, model: ModelName, only: Collection[str] | None = None) -> int:
-    """The number of entries sent to the model. Documents go first, so that no table holds them up."""
+    """The number of entries sent to the model. Documents go first, so that no table or log holds them up."""
     waiting = run.store.read(lambda snapshot: _waiting(snapshot, only))
     total = sum(count for _, count in waiting)
     done = sent = 0
-    for table in ("chunks", "records"):
-        sources = [source for source, _ in waiting if getattr(source, table)]
+    texts = [source for source, _ in waiting if source.related_chunks]
+    bulky = sorted((s for s in texts if is_dump(s.name) or s.chunks > LONG_DOCUMENT), key=lambda source: source.chunks)
+    later = {source.name for source in bulky}
+    for table, sources in (
+        ("chunks", [source for source in texts if source.name not in later]),
+        ("records", [source for source, _ in waiting if source.records]),
+        ("chunks", bulky),
+    ):
         for some in weighed(sources, lambda source: source.embeddable, run.engine.slice):
             entries = run.store.read(functools.partial(_without_vectors, some, table))
             sent += len({entry.key for entry in entries})

@@ -75,7 +75,8 @@ class _Dater:
         for source in sources:
             hashes = {entry.id: _hashes(entry) for entry in entries[source.name]}
             before = earlier.get(source.name) or copies.get(source.digest)
-            rows.append(self._row(source, hashes, before, committed.get(source.name), elsewhere))
+            sent = {e.id: e.place["sent"] for e in entries[source.name] if "sent" in e.place}  # a mailbox's messages
+            rows.append(self._row(source, hashes, before, committed.get(source.name), elsewhere, sent))
         return rows
 
     def _row(
@@ -85,6 +86,7 @@ class _Dater:
         before: Row | None,
         committed: Committed | None,
         elsewhere: dict[int, Changed],
+        sent: dict[str, str],
     ) -> Row:
         known = _sentences(before) if before else {}
         wanted = {one for some in hashes.values() for one in some}
@@ -98,7 +100,9 @@ class _Dater:
         sentences: list[tuple[int, str, int, int]] = []
         days: dict[str, Changed] = {}
         for number, (entry_id, own) in enumerate(hashes.items()):
-            if committed and entry_id in committed.entries:
+            if entry_id in sent:
+                dated = dict.fromkeys(own, Changed(sent[entry_id], "document"))
+            elif committed and entry_id in committed.entries:
                 day = committed.entries[entry_id]
                 dated = dict.fromkeys(own, Changed(day, "git") if day else _by_properties(source))
             else:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from itertools import filterfalse, islice
 from pathlib import PurePosixPath
@@ -38,6 +38,7 @@ class Metadata:
 
 
 def describe(document: Document, name: str, date_order: str | None) -> Metadata:
+    document = replace(document, blocks=[]) if document.is_collection else document
     opening = opening_of(document.blocks)
     fields = {**header_fields(opening), **document.fields}
     known = by_name(fields)

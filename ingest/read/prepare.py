@@ -8,9 +8,11 @@ from pathlib import PurePosixPath
 
 from ingest.chunk.prose import Chunk, chunk
 from ingest.chunk.terms import terms_in
-from ingest.read.formats import reader_for
+from ingest.read.formats import is_dump, reader_for, slack
+from ingest.read.formats.encoding import code_page
 from ingest.read.metadata import Metadata, describe
 from ingest.runtime.ids import digest, entry_ids, now
+from ingest.runtime.settings import limit
 from ingest.store.rows import HEADING, SENTENCE, SUMMARY_LENGTH, TABLE_ROW, VERBATIM, Entries, Row, Source
 from ingest.text.document import Document
 from ingest.text.keywords import keywords, stems
@@ -23,29 +25,50 @@ class Job:
     data: bytes
     date_order: str | None = None
     decimal: str | None = None
+    encoding: str | None = None
+    export: slack.Export | None = None  # where it is a file of one
 
 
 @dataclass(frozen=True)
 class Prepared(Entries):
     metadata: Metadata
     warnings: list[str]
+    keyword_only: bool = False
 
 
 def prepare(job: Job) -> Prepared:
-    return prepare_document(reader_for(job.name)(job.data), job)
+    with_own = code_page.set(job.encoding)
+    try:
+        document = slack.read(job.data, job.name, job.export) if job.export else reader_for(job.name)(job.data)
+    finally:
+        code_page.reset(with_own)
+    return prepare_document(document, job, _is_too_long(document, job.name))
 
 
-def prepare_document(document: Document, job: Job) -> Prepared:
+def _is_too_long(document: Document, name: str) -> bool:
+    """To embed, which takes some minutes for each megabyte."""
+    setting = "WIRE_MAX_EMBEDDED_DUMP_KB" if is_dump(name) else "WIRE_MAX_EMBEDDED_KB"
+    if is_long := sum(len(block.text) for block in document.blocks) > 1000 * limit(setting):
+        document.warnings.append(
+            f"it holds over {limit(setting)} KB of text, so it is found by keyword only; split it, or raise {setting}"
+        )
+    return is_long
+
+
+def prepare_document(document: Document, job: Job, keyword_only: bool = False) -> Prepared:
     metadata = describe(document, job.name, job.date_order)
     chunks = chunk(document.blocks)
     ids = entry_ids(job.name, (piece.text for piece in chunks))
     rows = [_row(piece, next(ids), index, job.name, metadata) for index, piece in enumerate(chunks)]
+    for row, piece in zip(rows, chunks, strict=True):
+        sentences = (piece.text[span.start : span.end] for span in piece.spans if span.kind != VERBATIM)
+        row["terms"] = [] if keyword_only else terms_in(piece.text, sentences)
     if not any(table.rows for table in document.tables):
-        return Prepared(rows, None, [], metadata, document.warnings)
+        return Prepared(rows, None, [], metadata, document.warnings, keyword_only)
     from ingest.chunk.records import records_of  # Arrow is slow to import, and most files have no table
 
     records, tables = records_of(document, job.name, len(rows), job.date_order, job.decimal)
-    return Prepared(rows, records, tables, metadata, document.warnings)
+    return Prepared(rows, records, tables, metadata, document.warnings, keyword_only)
 
 
 def _row(piece: Chunk, entry_id: str, index: int, source: str, metadata: Metadata) -> Row:
@@ -83,7 +106,6 @@ def _row(piece: Chunk, entry_id: str, index: int, source: str, metadata: Metadat
         "keywords": " ".join(
             [*(words := keywords("\n".join(searchable))), *sorted(set(off_the_path).difference(words))]
         ),
-        "terms": terms_in(piece.text, (piece.text[s.start : s.end] for s in piece.spans if s.kind != VERBATIM)),
     }
 
 
@@ -105,6 +127,7 @@ def source_for(
         "caption": metadata.caption,
         "revision": metadata.revision,
         "sign": metadata.sign,
+        "keyword_only": prepared.keyword_only,
     }
     return Source(
         name=name,
@@ -122,7 +145,8 @@ def source_for(
         first_id=prepared.chunks[0]["id"] if prepared.chunks else prepared.records["id"][0].as_py(),
         chunks=len(prepared.chunks),
         records=sum(table["rows"] for table in prepared.tables),
-        embeddable=len(prepared.chunks) + sum(table["rows"] for table in prepared.tables if table["embedded"]),
+        embeddable=(0 if prepared.keyword_only else len(prepared.chunks))
+        + sum(table["rows"] for table in prepared.tables if table["embedded"]),
         warnings=prepared.warnings,
         details=json.dumps({key: value for key, value in details.items() if value}),
     )

@@ -8,6 +8,7 @@ from typing import Literal
 
 from ingest.discover.walk import Found, discover, identity, printable, unreadable, within
 from ingest.read.changes import store_read
+from ingest.read.exports import Exports
 from ingest.read.formats import NOTE_FORMAT, version_for
 from ingest.read.links import follow_moves, linked_among, note_missing
 from ingest.read.prepare import Job, Prepared, source_for
@@ -25,6 +26,7 @@ from ingest.store.upkeep import upkeep
 
 COMMIT_ENTRIES, COMMIT_SECONDS = 4000, 3.0  # whichever comes first
 BATCH_BYTES, BATCH_FILES = 200_000, 50
+LARGE_FILE = 2_000_000  # bytes; larger ones are read last
 
 
 @dataclass(frozen=True)
@@ -58,10 +60,11 @@ def sync_text(run: Run, roots: Sequence[Root], report: IngestReport, retry_faile
     settled = {p.source: p for p in troubles if p.stamp and not (retry_failed and p.kind == "failed")}
     outcome = _Outcome()
     changed: list[tuple[Found, Root]] = []
-    for root in roots:
-        listing = discover(root, run.store.files.uri, version_for)
+    listings = [discover(root, run.store.files.uri, version_for) for root in roots]
+    exports = Exports(file for listing in listings for file in listing.files)
+    for root, listing in zip(roots, listings, strict=True):
         outcome.problems += listing.problems
-        for file in listing.files:
+        for file in map(exports.stamped, listing.files):
             if (held := known.get(file.name)) and held.stamp == file.stamp and held.path == printable(file.path):
                 report.unchanged += 1
                 outcome.present.add(file.name)
@@ -73,12 +76,13 @@ def sync_text(run: Run, roots: Sequence[Root], report: IngestReport, retry_faile
     if run.store.read(lambda snapshot: linked_among(snapshot, missing)):
         with run.store.commit() as commit:
             note_missing(commit, missing)
+    changed.sort(key=lambda one: max(Stamp.of(one[0].stamp).size, LARGE_FILE))
     behind = {file.name for file, _ in changed if file.name in known and is_behind(known[file.name])}
     if behind:
         run.announce(report, f"reading {len(behind)} files again, with today's readers and chunker")
         changed.sort(key=lambda one: one[0].name in behind and _untouched(one[0], known))  # edits need not wait
     try:
-        _read_and_store(run, changed, known, outcome, report)
+        _read_and_store(run, _tasks(changed, known, outcome, exports), len(changed), known, outcome, report)
     finally:
         dismiss_workers()
     _conclude(run, roots, known, troubles, outcome, report)
@@ -101,7 +105,9 @@ def _untouched(file: Found, known: dict[str, Source]) -> bool:
     return Stamp.of(file.stamp).file == Stamp.of(known[file.name].stamp).file
 
 
-def _tasks(changed: list[tuple[Found, Root]], known: dict[str, Source], outcome: _Outcome) -> Iterator[_Task]:
+def _tasks(
+    changed: list[tuple[Found, Root]], known: dict[str, Source], outcome: _Outcome, exports: Exports
+) -> Iterator[_Task]:
     for file, root in changed:
         try:
             data = Path(file.path).read_bytes()
@@ -114,7 +120,8 @@ def _tasks(changed: list[tuple[Found, Root]], known: dict[str, Source], outcome:
         if before and before.digest == hashed and Stamp.of(before.stamp)[1:] == Stamp.of(file.stamp)[1:]:
             outcome.restamped.append(replace(before, stamp=file.stamp, path=printable(file.path)))
         else:
-            yield _Task(file, root, hashed, Job(file.name, data, root.reading.date_order, root.reading.decimal))
+            job = Job(file.name, data, **root.reading.model_dump(), export=exports.export_of(file.name, data))
+            yield _Task(file, root, hashed, job)
 
 
 def _prepare(tasks: list[_Task]) -> list[tuple[_Task, Prepared | UnreadableError]]:
@@ -122,13 +129,13 @@ def _prepare(tasks: list[_Task]) -> list[tuple[_Task, Prepared | UnreadableError
 
 
 def _read_and_store(
-    run: Run, changed: list[tuple[Found, Root]], known: dict[str, Source], outcome: _Outcome, report: IngestReport
+    run: Run, tasks: Iterator[_Task], count: int, known: dict[str, Source], outcome: _Outcome, report: IngestReport
 ) -> None:
     ready: list[tuple[_Task, Prepared]] = []
     done, last_commit = 0, time.monotonic()
 
     def commit_ready() -> None:
-        same = _commit(run, ready, outcome, len(changed) - done - len(outcome.restamped))
+        same = _commit(run, ready, outcome, count - done - len(outcome.restamped))
         for name in (task.file.name for task, _ in ready if task.file.name in outcome.present):
             report.unchanged += name in same
             report.updated += name in known and name not in same
@@ -138,11 +145,9 @@ def _read_and_store(
         ready.clear()
         upkeep(run.store)
 
-    if len(changed) > BATCH_FILES:
+    if count > BATCH_FILES:
         commit_ready()  # so that replies can say what is coming
-    batches = weighed(
-        _tasks(changed, known, outcome), lambda task: len(task.job.data) + BATCH_BYTES // BATCH_FILES, BATCH_BYTES
-    )
+    batches = weighed(tasks, lambda task: len(task.job.data) + BATCH_BYTES // BATCH_FILES, BATCH_BYTES)
     for results in run.engine.map(_prepare, batches, uses_model=False):
         for task, prepared in results:
             if isinstance(prepared, UnreadableError):
@@ -152,7 +157,7 @@ def _read_and_store(
             else:
                 ready.append((task, prepared))
         done += len(results)
-        run.progress("Reading", done + len(outcome.restamped), len(changed))
+        run.progress("Reading", done + len(outcome.restamped), count)
         entries = sum(len(one.chunks) + sum(table["rows"] for table in one.tables) for _, one in ready)
         if entries >= COMMIT_ENTRIES or time.monotonic() - last_commit > COMMIT_SECONDS:
             commit_ready()

@@ -16,10 +16,11 @@ STALE = f"its {MANIFEST} is older than the rest"
 
 
 class Reading(BaseModel, frozen=True):
-    """How to settle what a table alone cannot say."""
+    """How to settle what a file alone cannot say."""
 
     date_order: str | None = None  # dmy or mdy
     decimal: str | None = None  # point or comma
+    encoding: str | None = None  # of text files that are not Unicode
 
 
 class Root(BaseModel):

@@ -122,7 +122,7 @@ def _pieced_together(files: Files) -> Rescued:
     manifest.tables.pop("vectors", None)  # nothing says which model made them
     loss = (
         f"The settings are lost. Folders worked out from the sources: {len(manifest.roots)}. Ingest any others, and "
-        "give --description, --model, --exclude, --date-order and --decimal again."
+        "give --description, --model, --exclude, --date-order, --decimal and --encoding again."
     )
     no_verdicts = VERDICTS not in manifest.tables and VERDICTS not in manifest.journal
     return Rescued(manifest, pieced=True, losses=[loss] + ["Verdicts, if any were given, are lost."] * no_verdicts)

@@ -123,6 +123,10 @@ class Stamp(NamedTuple):
     def __str__(self) -> str:
         return "|".join(self)
 
+    @property
+    def size(self) -> int:
+        return int(self.file.partition(":")[0] or 0)
+
     def outdated(self) -> str:
         return str(self._replace(version=""))
 
@@ -155,7 +159,7 @@ class Source(Flat):
     records: int
     embeddable: int
     warnings: list[str]
-    details: str  # JSON: fields, tables, the four below and, of a note, what was written
+    details: str  # JSON: fields, tables, the five below and, of a note, what was written
 
     def _detail(self, name: str) -> Any:
         """Every source is asked, and few have it."""
@@ -177,6 +181,15 @@ class Source(Flat):
     @property
     def sign(self) -> Sign | None:
         return Sign(*found) if (found := self._detail("sign")) else None
+
+    @property
+    def keyword_only(self) -> bool:
+        """Its text is too long for vectors, terms and edges."""
+        return bool(self._detail("keyword_only"))
+
+    @property
+    def related_chunks(self) -> int:
+        return 0 if self.keyword_only else self.chunks
 
     @property
     def entries(self) -> int:

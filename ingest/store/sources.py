@@ -15,7 +15,8 @@ def put_sources(commit: Commit, sources: Sequence[tuple[Source, Entries]]) -> No
     """Replace these sources. Text that any source has held keeps its vectors, so edits and renames cost little."""
     chunks = [row for _, prepared in sources for row in prepared.chunks]
     records = [prepared.records for _, prepared in sources if prepared.records is not None]
-    embeddable = list(chunks)
+    related = [row for source, prepared in sources if not source.keyword_only for row in prepared.chunks]
+    embeddable = list(related)
     for source, prepared in sources:
         for table in prepared.tables:
             if table["embedded"]:
@@ -23,7 +24,7 @@ def put_sources(commit: Commit, sources: Sequence[tuple[Source, Entries]]) -> No
                 embeddable += rows.select(["id", "source", "key"]).to_pylist()
     reused = {
         "vectors": _reused(commit, "vectors", "vector", embeddable),
-        "sentences": _reused(commit, "sentences", "vectors", chunks),
+        "sentences": _reused(commit, "sentences", "vectors", related),
         "rivals": _reused(commit, "rivals", "pieces", embeddable),
     }
     drop_sources(commit, [source.name for source, _ in sources], staying={row["id"] for row in chunks})

@@ -30,6 +30,7 @@ class Table:
     decimal_hint: str | None = None
     attachment: str = ""
     typed: bool = False  # JSON: "5" is text because the author quoted it
+    merged: list[tuple[int, int, int]] = field(default_factory=list)  # a column, and a cell's first and last row number
 
 
 @dataclass
@@ -43,6 +44,7 @@ class Document:
     tags: list[str] = field(default_factory=list)
     fields: dict[str, Any] = field(default_factory=dict)  # front matter and headers
     warnings: list[str] = field(default_factory=list)
+    is_collection: bool = False  # of messages, so that the first one's title, date and status are not the file's
 
 
 def heading(name: str, level: int, place: Place | None = None) -> Block:

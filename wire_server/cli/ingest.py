@@ -44,6 +44,9 @@ def ingest(
     decimal: Annotated[
         str | None, Option(metavar="point|comma", help="The decimal mark, for a number like 1.234.")
     ] = None,
+    encoding: Annotated[
+        str | None, Option(metavar="NAME", help="The code page of text that is not Unicode, such as cp1250; or auto.")
+    ] = None,
     watch: Annotated[bool, Option("--watch", help="Keep running, and follow changes.")] = False,
     judge: Annotated[
         bool, Option("--judge", help="Ask the language model in WIRE_LLM_URL about doubtful pairs.")
@@ -67,6 +70,7 @@ def ingest(
             description=description,
             date_order=date_order,
             decimal=decimal,
+            encoding=encoding,
             judge=judge_budget if judge else 0,
             ray=ray,
             progress=progress,

@@ -1,12 +1,15 @@
 """Entities as typed Arrow columns, filtered, ordered and grouped a column at a time."""
 
+import dataclasses
 import functools
 import json
 import math
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -32,15 +35,20 @@ _CANONICAL = {
 }
 _COMPARISONS = {"eq": "equal", "gt": "greater", "gte": "greater_equal", "lt": "less", "lte": "less_equal"}
 _TRUTHS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+_AS_SHOWN = re.compile(r"[$€£¥₹]? ?(-?(?:\d{1,3}(?:,\d{3})+(?=\.)|\d+)(?:\.\d+)?) ?(?:(%)|[$€£¥₹])?")
 COMMON = 5
 
 
 @dataclass(frozen=True)
 class Columns:
-    """`table` has `id`, `source`, then `value N` for each field, and `raw N` where some cells do not fit its type."""
+    """`table` has `id`, `source`, then `value N` for each field, and `raw N` where some cells do not fit its type.
+
+    Where rows share a merged number, `cell N` tells which do.
+    """
 
     table: pa.Table
     types: dict[str, str]  # by field name
+    shown: dict[str, list[str]] = dataclasses.field(default_factory=dict)  # a cell as its sheet shows it, and its value
 
     @classmethod
     def of(cls, ids: Sequence[str], sources: Sequence[str | None], fields: dict[str, tuple[str, Any]]) -> Self:
@@ -58,7 +66,13 @@ class Columns:
             typed = _typed(raw, column["type"])
             table = table.append_column(f"value {n}", typed)
             table = table.append_column(f"raw {n}", raw) if typed.null_count > raw.null_count else table
-        return cls(table, {column["name"]: column["type"] for column in columns})
+            if "merged" in column:
+                cells = np.arange(len(table))
+                for start, end in column["merged"]:
+                    cells[start:end] = start
+                table = table.append_column(f"cell {n}", pa.array(cells))
+        shown = {column["name"]: column["shown"] for column in columns if "shown" in column}
+        return cls(table, {column["name"]: column["type"] for column in columns}, shown)
 
     def __len__(self) -> int:
         return int(self.table.num_rows)
@@ -70,6 +84,8 @@ class Columns:
         for name in self.types:
             if [c for c in name.lower() if c.isalnum()] == [c for c in given.lower() if c.isalnum()]:
                 return name
+        if len(under_group := [name for name in self.types if name.endswith(f" {given}")]) == 1:
+            return under_group[0]  # its lowest header row alone
         raise BadRequestError(
             f"There is no field {shorten(given, 100)}. Fields: {shorten(', '.join(self.types), 3000)}."
         )
@@ -105,7 +121,22 @@ class Columns:
             and pc.any(pc.and_(pc.equal(raw, str(value)), column.is_null())).as_py()
         ):
             return _test(raw, "text", field, operator, value)  # a cell like TBD among numbers
+        values = [self._as_stored(field, item) for item in (_as_list(value) if operator == "in" else [value])]
+        value = value if operator == "contains" else values if operator == "in" else values[0]
         return _test(column, self.types[field], field, operator, value)
+
+    def _as_stored(self, field: str, value: Any) -> Any:
+        """A filter may give a cell as it is shown, 7.5%, or a code as its number, 42 for 00042."""
+        if self.types[field] in NUMERIC and isinstance(value, str) and (found := _AS_SHOWN.fullmatch(value.strip())):
+            example, stored = self.shown.get(field, ("", ""))
+            is_fraction = found[2] and "%" in example and stored
+            return f"{float(found[1].replace(',', '')) / 100:.15g}" if is_fraction else found[1].replace(",", "")
+        if self.types[field] == "text" and re.fullmatch(r"[1-9]\d*", str(value)):
+            column = self.table[self._name(field)]
+            padded = column.filter(pc.match_substring_regex(column, r"^0\d+$"))
+            if len(padded) and not pc.any(pc.equal(column, str(value))).as_py():
+                return str(value).zfill(len(padded[0].as_py()))
+        return value
 
     def ordered(self, given: str, descending: bool) -> Self:
         """Stable, with empty cells last."""
@@ -134,6 +165,8 @@ class Columns:
         ):  # int64 would wrap in silence
             table = table.set_column(table.column_names.index(name), name, table[name].cast(pa.decimal128(38, 0)))
         names = [self._name(key) for key in keys]
+        for field in (field for field in sums if self._name(field, "cell") in table.column_names):
+            table = _once_in_each_group(table, names, self._name(field), self._name(field, "cell"))
         groups = table.group_by(names, use_threads=False).aggregate(
             [("id", "count"), *((self._name(f), "sum") for f in sums)]
         )
@@ -148,7 +181,14 @@ class Columns:
             fields[f"sum_{field}"] = (
                 ("integer", total.cast(pa.int64())) if whole else ("number", total.cast(pa.float64()))
             )
-        return Columns.of([f"group-{n + 1}" for n in range(groups.num_rows)], [None] * groups.num_rows, fields)
+        shown = {name: self.shown[field] for field in self.shown for name in (field, f"sum_{field}") if name in fields}
+        ids = [f"group-{n + 1}" for n in range(groups.num_rows)]
+        return replace(Columns.of(ids, [None] * groups.num_rows, fields), shown=shown)
+
+    def units(self, fields: Sequence[str]) -> list[str]:
+        """A note on those fields whose values lack a sign that their sheet shows."""
+        examples = [f"{name} {self.shown[name][1]} as {self.shown[name][0]}" for name in fields if name in self.shown]
+        return [shorten(f"Numbers are as stored. The sheet shows {'; '.join(examples)}.", 600)] if examples else []
 
     def rows(self, offset: int, limit: int, fields: Sequence[str]) -> list[tuple[str, str | None, dict[str, Any]]]:
         """The id, source and filled fields of a page."""
@@ -171,6 +211,14 @@ class Columns:
         if top and top[0]["counts"] > 1:
             about["common"] = {shorten(str(_tidy(item["values"])), 60): item["counts"] for item in top}
         return about
+
+
+def _once_in_each_group(table: pa.Table, keys: list[str], values: str, cells: str) -> pa.Table:
+    """With a merged cell's value in only the first of its rows in each group."""
+    places = pa.arange(0, table.num_rows)
+    firsts = table.append_column("at", places).group_by([*keys, cells]).aggregate([("at", "min")])["at_min"]
+    once = pc.if_else(pc.is_in(places, firsts.combine_chunks()), table[values], None)
+    return table.set_column(table.column_names.index(values), values, once)
 
 
 def _tidy(value: Any) -> Any:

@@ -114,6 +114,7 @@ def _rows(snapshot: Snapshot, kinds: list[Kind], arguments: ExploreArguments) ->
             EntityRow(id=row_id, entity_type=kind.name, source=source, fields=cells) for row_id, source, cells in page
         ]
         total += len(columns)
+        notes += columns.units(fields) if page and len(kinds) == 1 else []
     for row in rows:
         if "sources" in row.fields and row.entity_type == "Term":
             row.fields["sources"] = row.fields["sources"][:SOURCES_OF_TERM]

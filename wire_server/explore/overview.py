@@ -50,7 +50,7 @@ def _first(problems: list[FileProblem]) -> list[FileProblem] | None:
 
 def _briefly(kind: Kind) -> EntityType:
     if kind.table and kind.source:  # from what was noted at ingest, without reading its rows
-        fields = [FieldSummary(**column) for column in kind.table["columns"]]
+        fields = [FieldSummary(name=column["name"], type=column["type"]) for column in kind.table["columns"]]
         return EntityType(
             name=kind.name, count=kind.table["rows"], source=kind.source.name, fields=fields[:MOST_FIELDS]
         )
@@ -70,7 +70,8 @@ def describe(kind: Kind) -> ExploreResult:
     return ExploreResult(
         entity_types=[
             EntityType(name=kind.name, count=len(columns), source=source, fields=fields, samples=samples or None)
-        ]
+        ],
+        note=" ".join(columns.units(list(columns.types))) or None,
     )
 
 

@@ -122,7 +122,8 @@ def _passage(match: Match, source_facts: dict[str, Any]) -> Iterator[str]:
     marked = ", ".join(f"{name} {value}" for name, value in marks.items() if value is not None)
     yield f"### {match.id}" + (f" ({marked})" if marked else "")
     place = about.model_dump(
-        include={"attachment", "lines", "page", "slide", "sheet", "row", "time", "cell"}, exclude_none=True
+        include={"message", "sent", "attachment", "lines", "page", "slide", "sheet", "row", "time", "cell"},
+        exclude_none=True,
     )
     facts = {
         **source_facts,

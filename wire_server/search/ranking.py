@@ -21,7 +21,7 @@ NEIGHBOUR_PULL = 0.4
 RESCORED = 30
 IDENTIFIER_BONUS = 1.0
 RARE = 3  # an identifier that more passages hold is a topic, not an address
-ROW_DECAY = 0.8  # for each further row of one table, so that no table drowns the documents
+ROW_DECAY = 0.8  # for each further row of one table or piece of a huge file, so that none drowns the documents
 
 helpers = ThreadPoolExecutor(8)  # for what can run while the query is being embedded
 
@@ -80,9 +80,11 @@ def rank(
     add(records, "keyword", 1 - weight, lambda score: score)
     for rows in holders:  # the less else the query says, the more it is a look-up
         add(rows, "identifier", IDENTIFIER_BONUS * min(_exact_share(words), 1.0), lambda score: 1.0)
-    _stand_in_for_vectors(snapshot, found.values(), weight, {row["key"] for row in records})
-    if snapshot.manifest.rows("records"):
-        _thin(found.values(), {row["key"] for row in records}, snapshot)
+    huge = {name for name in {row["source"] for row in chunks} if snapshot.sources[name].keyword_only}
+    bulk = {row["key"] for row in records} | {row["key"] for row in chunks if row["source"] in huge}
+    _stand_in_for_vectors(snapshot, found.values(), weight, bulk)
+    if huge or snapshot.manifest.rows("records"):
+        _thin(found.values(), bulk, snapshot)
     return best_first(found.values())
 
 

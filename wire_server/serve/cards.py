@@ -99,6 +99,8 @@ EXPLORE = Tool(
   line break. It searches the text as it was read: a record as `column: value`, JSON as an outline, and a page without
   its tags. Markdown comments and encoded data are not in it.
 - `groupBy` gives `count` and a `sum_…` for each number field, or for those in `fields`. `orderBy` can name these.
+  A merged cell counts once in a group's sum.
+- A sheet's numbers are as stored, so its 7.5% is 0.075, and `note` gives an example. A filter takes either form.
 - `id` takes a source's name (the document with its outline), `term:NAME` (its mentions), a record's id or an edge's
   id. `limit` and `offset` page the outline or the mentions.
 - The overview's `audit` says how much has been checked for conflicts. Until it is all, few of them are listed.

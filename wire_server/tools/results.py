@@ -37,6 +37,8 @@ class Provenance(Result):
     row: int | None = None
     time: str | None = None
     cell: int | None = None
+    message: int | None = None
+    sent: str | None = None
     attachment: str | None = None
     copies: list[str] | None = None
     path: str | None = None

@@ -10,20 +10,27 @@ READERS = {
     ending: reader
     for reader, endings in {
         "markdown.read": ".md .markdown .mdx .mdown",
-        "plain.read": ".txt .text .log .adoc .org .mediawiki .wiki readme license licence changelog notice",
+        "plain.read": ".txt .text .log readme license licence changelog notice",
         "plain.read_rst": ".rst .rest",
         "pdf.read": ".pdf",
-        "office.read_word": ".docx",
-        "office.read_slides": ".pptx",
+        "light_markup.read_asciidoc": ".adoc .asciidoc",
+        "light_markup.read_org": ".org",
+        "mediawiki.read": ".mediawiki .wiki",
+        "word.read": ".docx .docm .dotx .odt",
+        "word.read_old": ".doc .rtf",
+        "slides.read": ".pptx .pptm .ppsx .ppt .pps .odp",
         "spreadsheet.read": ".xlsx .xlsm .xls .ods",
         "delimited.read": ".csv .tsv .tab",
         "html.read": ".html .htm .xhtml",
+        "web_archive.read": ".mht .mhtml",
         "epub.read": ".epub",
         "structured.read_json": ".json",
         "structured.read_json_lines": ".jsonl .ndjson",
         "structured.read_yaml": ".yaml .yml",
         "xml.read": ".xml .rss .atom",
         "mail.read": ".eml",
+        "mail.read_mailbox": ".mbox",
+        "outlook.read": ".msg",
         "notebook.read": ".ipynb",
         "transcript.read": ".vtt .srt",
         "code.read": (
@@ -34,11 +41,16 @@ READERS = {
     for ending in endings.split()
 }
 NOTE_FORMAT = ".md"
+DUMPS = {".log", ".sql", ".json", ".xml"}  # what programs write; its vectors are slow to make, and tell little
 
 
 def ending_of(name: str) -> str:
     name = name.rpartition("/")[2].lower()
     return name[max(name.rfind("."), 0) :]
+
+
+def is_dump(name: str) -> bool:
+    return ending_of(name) in DUMPS
 
 
 def version_for(name: str) -> str:

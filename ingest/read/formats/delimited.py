@@ -7,7 +7,7 @@ from collections import Counter
 from itertools import islice
 
 from ingest.read.formats.encoding import decode
-from ingest.read.formats.grids import add_grid
+from ingest.read.tables.grids import add_grid
 from ingest.text.document import Document
 
 DELIMITERS = "\t;,|"

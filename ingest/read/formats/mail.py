@@ -1,7 +1,8 @@
-"""Email, with the text of its attachments."""
+"""A message or a mailbox, with the text of its attachments."""
 
 import email
 import email.policy
+import re
 from dataclasses import replace
 from email.message import MIMEPart
 
@@ -12,7 +13,9 @@ from ingest.runtime.errors import UnreadableError, first_line
 from ingest.text.dates import first_date
 from ingest.text.document import Block, Document, heading
 
+MOST_WARNINGS = 20  # of a mailbox
 DEEPEST = 10  # messages inside messages
+_SEPARATOR = re.compile(rb"^From [^\n]*\n(?=[\w-]+:)", re.M)
 
 
 def read(data: bytes) -> Document:
@@ -21,10 +24,33 @@ def read(data: bytes) -> Document:
     message = email.message_from_bytes(data, policy=email.policy.default)
     if not any(name in message for name in ("From", "To", "Subject", "Date")):
         raise UnreadableError("it has no mail headers; if it is plain text, give it the ending .txt")
-    return _message(message, 0)
+    return from_message(message)
 
 
-def _message(message: MIMEPart, depth: int) -> Document:
+def read_mailbox(data: bytes) -> Document:
+    """Each message is a section with its own day, and one that cannot be read costs no other."""
+    before, *messages = _SEPARATOR.split(data.removeprefix(b"\xef\xbb\xbf"))
+    if not messages:
+        return read(before)
+    box = Document(fields={"from": "several senders", "messages": len(messages)})
+    for number, content in enumerate(messages, 1):
+        try:
+            one = read(re.sub(rb"(?m)^>(>*From )", rb"\1", content))
+        except Exception as error:
+            box.warnings.append(f"its message {number} was not read: {first_line(error)}")
+            continue
+        place = {"message": number, **({"sent": one.date} if one.date else {})}
+        blocks = one.blocks if one.title else [heading("(no subject)", 1), *one.blocks]
+        box.blocks += [replace(block, place={**block.place, **place}) for block in blocks]
+        box.tables += one.tables
+        box.warnings += [f"in its message {number}, {warning}" for warning in one.warnings]
+    if len(box.warnings) > MOST_WARNINGS:
+        box.warnings[MOST_WARNINGS:] = [f"it has {len(box.warnings) - MOST_WARNINGS} more such faults"]
+    box.is_collection = True
+    return box
+
+
+def from_message(message: MIMEPart, depth: int = 0) -> Document:
     headers = {name: str(message[name]) for name in ("From", "To", "Cc", "Date") if message[name]}
     document = Document(title=str(message["Subject"] or "").strip(), date=first_date(headers.get("Date", "")))
     document.saved = document.date
@@ -33,7 +59,7 @@ def _message(message: MIMEPart, depth: int) -> Document:
     document.blocks.append(Block("\n".join(f"{name}: {value}" for name, value in headers.items()), "code"))
     if any(part.defects for part in message.walk()):
         document.warnings.append("its structure is damaged, so parts may be missing; export it again")
-    body = message.get_body(("plain", "html"))
+    body = _body(message)
     if body is not None:
         text = decode(_content(body), document.warnings, body.get_content_charset())
         blocks = (
@@ -43,6 +69,13 @@ def _message(message: MIMEPart, depth: int) -> Document:
     for part in _attachments(message, body):
         _attach(document, part, depth)
     return document
+
+
+def _body(message: MIMEPart) -> MIMEPart | None:
+    """Its plain form, unless that is empty, or has lost a table's cells or the line through struck words."""
+    text, page = message.get_body(("plain",)), message.get_body(("html",))
+    needs_page = page is not None and re.search(rb"line-through|<(?:s|del|strike|sup|th)\b", _content(page), re.I)
+    return page if page is not None and (text is None or needs_page or not _content(text).strip()) else text
 
 
 def _content(part: MIMEPart) -> bytes:
@@ -72,7 +105,7 @@ def _attach(document: Document, part: MIMEPart, depth: int) -> None:
         if enclosed or ending_of(name) == ".eml":
             if depth >= DEEPEST:
                 raise UnreadableError(f"messages nest deeper than {DEEPEST} levels")
-            inner = _message(
+            inner = from_message(
                 part.get_content()
                 if enclosed
                 else email.message_from_bytes(_content(part), policy=email.policy.default),

@@ -89,18 +89,6 @@ def converted_blocks(text: str, place: Place | None = None) -> list[Block]:
     return [replace(block, line=None, place=place or {}) for block in blocks_of(text)]
 
 
-def table_block(rows: list[list[str]]) -> list[Block]:
-    """Cells as a Markdown table under their first row, unless there are none."""
-    width = max(map(len, rows), default=0)
-    cells = [
-        [" ".join(cell.split()).replace("|", "\\|") for cell in row] + [""] * (width - len(row))
-        for row in rows
-        if any(row)
-    ]
-    lines = [f"| {' | '.join(row)} |" for row in [*cells[:1], ["---"] * width, *cells[1:]]]
-    return [Block("\n".join(lines), "table", header_lines=2)] if cells else []
-
-
 def _fields(text: str, fence: str, warnings: list[str]) -> dict[str, Any]:
     try:
         if fence == "+++":

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from ingest.read.formats.encoding import decode
-from ingest.read.formats.grids import MOST_COLUMNS
 from ingest.read.formats.yaml_values import DEEPEST, load_yaml
+from ingest.read.tables.grids import MOST_COLUMNS
 from ingest.runtime.errors import UnreadableError
 from ingest.text.document import Block, Document, Table, heading
 from ingest.text.values import as_text

@@ -9,6 +9,7 @@ import json
 from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import asdict, dataclass, field
+from typing import Any
 
 from ingest.relate.declared.declarations import resolve
 from ingest.relate.declared.directory import Directory
@@ -76,7 +77,9 @@ def _step(snapshot: Snapshot, only: Collection[str] | None) -> Registration | _R
         wanted = [name for name in pending if name in only]
     if pending and not wanted:
         return None
-    some = next(weighed((snapshot.sources[name] for name in wanted), lambda source: source.chunks + 1, SLICE), [])
+    some = next(
+        weighed((snapshot.sources[name] for name in wanted), lambda source: source.related_chunks + 1, SLICE), []
+    )
     return _Resolver(snapshot, some).resolution(len(pending) - len(some))
 
 
@@ -85,10 +88,16 @@ class _Resolver:
         self._snapshot, self._sources, self._index = snapshot, sources, Index(snapshot)
         self._directory, self._titles = Directory(self._index), Titles(self._index)
         self._edition = functools.cache(lambda name: edition_of(snapshot.sources[name]))
-        self._other_chunks = functools.lru_cache(16)(lambda name: snapshot.entries({"source": [name]}, ["chunks"]))
+        self._other_chunks = functools.lru_cache(16)(lambda name: snapshot.entries(self._where(name), ["chunks"]))
         self._own_chunks: dict[str, list[Entry]] = defaultdict(list)
-        for entry in snapshot.entries({"source": [source.name for source in sources]}, ["chunks"]):
+        for entry in snapshot.entries(
+            {"source": [source.name for source in sources if source.related_chunks]}, ["chunks"]
+        ):
             self._own_chunks[entry.source].append(entry)
+
+    def _where(self, name: str) -> dict[str, list[Any]]:
+        """Of a source that is found by keyword only, the opening is enough."""
+        return {"source": [name], **({"index": [0]} if self._snapshot.sources[name].keyword_only else {})}
 
     def resolution(self, left: int) -> _Resolution:
         done = _Resolution(left)

@@ -39,12 +39,12 @@ def infer_pending(run: Run, only: Collection[str] | None = None) -> None:
         return [snapshot.sources[name] for name in sorted(names - set(related))]
 
     sources = run.store.read(unrelated)
-    total = sum(source.chunks for source in sources)
+    total = sum(source.related_chunks for source in sources)
     # All sentences first, so that each source meets all the others, however often the run is stopped.
     done, unsplit = 0, RuleFailures(STAGE)
-    for some in weighed(sources, lambda source: source.chunks, run.engine.slice):
+    for some in weighed(sources, lambda source: source.related_chunks, run.engine.slice):
         entries = run.store.read(functools.partial(_without_sentences, some, unsplit))
-        done += sum(source.chunks for source in some) - len(entries)
+        done += sum(source.related_chunks for source in some) - len(entries)
         if entries:
             for count in fill(
                 run, "sentences", "vectors", entries, functools.partial(_sentences, run.fetch(SENTENCE_MODEL)), None
@@ -52,18 +52,20 @@ def infer_pending(run: Run, only: Collection[str] | None = None) -> None:
                 done += count
                 run.progress("Embedding sentences", done, total)
     done = 0
-    for some in weighed(sources, lambda source: source.chunks + min(source.records, MOST_ROWS), run.engine.slice // 4):
+    for some in weighed(
+        sources, lambda source: source.related_chunks + min(source.records, MOST_ROWS), run.engine.slice // 4
+    ):
         run.progress("Relating", done, total)
         failures = RuleFailures(STAGE)
         failures.reasons = {s.name: unsplit.reasons[s.name] for s in some if s.name in unsplit.reasons}
         _relate(run, some, failures)
-        done += sum(source.chunks for source in some)
+        done += sum(source.related_chunks for source in some)
         if run.interrupted():
             raise InterruptedIngestError
 
 
 def _without_sentences(sources: Sequence[Source], failures: RuleFailures, snapshot: Snapshot) -> list[Entry]:
-    where = {"source": [source.name for source in sources]}
+    where = {"source": [source.name for source in sources if source.related_chunks]}
     held = set(snapshot.column("sentences", "id", where))
     wanted = []
     for entry in snapshot.entries(where, ["chunks"]):
@@ -112,7 +114,9 @@ def _relate(run: Run, sources: list[Source], failures: RuleFailures) -> None:
     """If newer changes interrupt it, the comparisons made so far are kept for the next time."""
 
     def gather(snapshot: Snapshot) -> tuple[Candidates, dict[str, Finding], dict[str, Source]]:
-        ids = sorted(snapshot.column("chunks", "id", {"source": [source.name for source in sources]}))
+        ids = sorted(
+            snapshot.column("chunks", "id", {"source": [source.name for source in sources if source.related_chunks]})
+        )
         ids += sorted(
             snapshot.column("records", "id", {"source": [s.name for s in sources if 0 < s.records <= MOST_ROWS]})
         )

@@ -3,8 +3,8 @@ import shutil
 
 import pytest
 
-from ingest.read.prepare import Job, prepare
 from tests import samples
+from tests.ingest.read.support import text_of
 from tests.samples import PHRASE, SAMPLES
 from tests.support import Folder
 
@@ -15,10 +15,6 @@ def zoo(tmp_path_factory):
     report = zoo.ingest({name: data for name, (data, _) in SAMPLES.items()})
     assert (report.failed, report.warnings, report.skipped) == ([], [], [])
     return zoo
-
-
-def text_of(name, data):
-    return "\n".join(row["text"] for row in prepare(Job(name, data)).chunks)
 
 
 @pytest.mark.parametrize("name", SAMPLES)
@@ -106,17 +102,7 @@ def test_damaged_files_fail_clearly_or_go_in_and_never_stop_the_rest(folder):
     assert report.added + len(report.failed) + len(report.skipped) == 8 * len(SAMPLES)
     assert all("Traceback" not in problem.reason and ";" in problem.reason for problem in report.failed)
     troubled = {problem.source for problem in [*report.failed, *report.warnings]}
-    sealed = (
-        "PDF",
-        "docx",
-        "pptx",
-        "xlsx",
-        "epub",
-        "json",
-        "xml",
-        "rss",
-        "ipynb",
-    )  # formats that can tell they were cut
+    sealed = "PDF docx pptx xlsx odt odp rtf epub json xml rss ipynb".split()  # these can tell that they were cut
     assert {f"docs/cut{attempt}-a.{ending}" for ending in sealed for attempt in range(4)} <= troubled
 
 

@@ -74,7 +74,7 @@ export function flags(entry) {
 export const changed = (day) => day && `changed ${day}`;
 
 export function locator(provenance) {
-  const names = ["attachment", "lines", "page", "slide", "sheet", "row", "time", "cell"];
+  const names = ["message", "attachment", "lines", "page", "slide", "sheet", "row", "time", "cell"];
   return names.filter((name) => provenance[name] !== undefined).map((name) => `${name} ${provenance[name]}`).join(", ");
 }
 

@@ -1,0 +1,1 @@
+"""From words at places on pages to what a person reads: margins, columns, tables, paragraphs and forms."""
