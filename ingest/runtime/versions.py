@@ -5,7 +5,9 @@
 
 # By module of ingest.read.formats; one that is not listed is at 1. A source's stamp holds its reader's and the
 # chunker's. Sources whose rows come out the same keep their vectors and edges.
-READERS: dict[str, int] = {}
+READERS: dict[str, int] = dict.fromkeys(
+    "code delimited epub html mail markdown notebook pdf plain spreadsheet structured transcript xml".split(), 2
+)
 CHUNKER = 7  # also titles, dates, signs, terms and keywords
 HISTORY = 1  # a source's row in `changes` holds it
 

@@ -16,6 +16,7 @@ from ingest.read.formats.markdown import converted_blocks
 from ingest.read.formats.pdf_page import fields_of, is_upright, rules_of, run_of
 from ingest.read.formats.plain import blocks_of
 from ingest.read.formats.scans import recognised
+from ingest.read.pages.exponents import with_exponents
 from ingest.read.pages.forms import with_fields
 from ingest.read.pages.reading import Page, read_pages
 from ingest.read.pages.rows import pieces_of
@@ -92,7 +93,7 @@ def _sorted_pages(pdf: Any, data: bytes, document: Document) -> _Pages:
             pages.right_to_left += [number] if own else []
         elif own and _holds(" ".join(item.text for item in own), text):
             level, upright = ([], []) if number in rotated else rules_of(page)
-            pieces = pieces_of((run_of(item) for item in own if is_upright(item)), upright)
+            pieces = pieces_of(with_exponents([run_of(item) for item in own if is_upright(item)]), upright)
             pieces = with_fields(pieces, fields, median([piece.size for piece in pieces] or [10]))
             left, bottom, right, top = page.get_bbox()
             pages.placed[number] = Page(pieces, right - left if number in rotated else top - bottom, level)

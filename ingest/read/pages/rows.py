@@ -2,14 +2,11 @@
 
 import re
 from bisect import bisect
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import reduce
 from itertools import groupby, pairwise
 from typing import NamedTuple
-
-from ingest.read.inline import RAISED, marked
 
 # In sizes of the type.
 SAME_ROW, WORD_GAP, PART_GAP, PIECE_GAP = 0.45, 0.12, 0.45, 0.8
@@ -62,7 +59,7 @@ def rows_of(pieces: Iterable[Piece]) -> list[Row]:
 def pieces_of(runs: Iterable[Piece], upright: list[Rule]) -> list[Piece]:
     """A file draws its text in runs of any length, from a letter to a whole line of a table."""
     pieces: list[Piece] = []
-    for row in rows_of(_with_exponents([part for run in runs for part in _parts(run)])):
+    for row in rows_of(part for run in runs for part in _parts(run)):
         middle = row[0].y + row[0].size / 3
         walls = sorted({round(rule.at / 2) * 2 for rule in upright if rule.start < middle < rule.end})
         walls = walls if len(walls) > 2 else []  # two make only a box
@@ -75,17 +72,6 @@ def pieces_of(runs: Iterable[Piece], upright: list[Rule]) -> list[Piece]:
     for piece in (one for whole in pieces for one in (whole, *whole.parts)):
         piece.text = " ".join(_LEADER.sub("", piece.text).split())
     return [piece for piece in pieces if piece.text.strip(". ")]
-
-
-def _with_exponents(runs: list[Piece]) -> Iterator[Piece]:
-    """A few raised signs that touch the end of a word belong to its row, whatever their size."""
-    ending_at = defaultdict(list)
-    for run in runs:
-        ending_at[round(run.right)].append(run)
-    for run in runs:
-        before = [one for x in (-1, 0, 1) for one in ending_at[round(run.left) + x]] if len(run.text) < 5 else []
-        base = next((one for one in before if 0.25 < (run.y - one.y) / max(one.size, 1) < 0.7), None)
-        yield replace(run, text=marked(run.text, RAISED), y=base.y, size=base.size) if base else run
 
 
 def _without_gaps(runs: list[Piece]) -> list[Piece]:

@@ -146,7 +146,8 @@ def test_a_page_that_was_exported_as_doc_is_read_as_a_page(data):
             "<table><tfoot><tr><td colspan=3>End<thead><tr><th rowspan=2>City<th colspan=2>Cap<tr><th>Low<th>High"
             "<tbody><tr><td rowspan=0>Oslo<td>1<td><s>2</s><tr><td colspan=2>none<!-- x --></table>",
             [
-                "| City | Cap Low | Cap High |\n| --- | --- | --- |\n| Oslo | 1 | ~~2~~ |\n| Oslo | none | none |\n| End |  |  |"
+                "| City | Cap Low | Cap High |\n| --- | --- | --- |\n| Oslo | 1 | ~~2~~ |\n"
+                "| Oslo | none | none |\n| End |  |  |"
             ],
         ),
     ],
@@ -169,7 +170,8 @@ MARKUP = {
     ),
     "a.mediawiki": (
         "= Caps =\nDate: 2024-05-01\n\n'''Pays''' <s>ten</s> 10<sup>2</sup>&nbsp;<ref>Rule 4</ref><!-- unseen -->\n"
-        '# [[Travel|trips]]\n{| class="wikitable"\n|+ Hotels\n! City !! Cap\n|-\n| rowspan="2" | Oslo || 260\n|-\n| 190\n|}\n',
+        '# [[Travel|trips]]\n{| class="wikitable"\n|+ Hotels\n! City !! Cap\n|-\n'
+        '| rowspan="2" | Oslo || 260\n|-\n| 190\n|}\n',
         ["= Caps =", "Date: 2024-05-01", "**Pays** ~~ten~~ 10^2\xa0 (Rule 4)\n- [[Travel|trips]]", "Hotels", TABLE],
     ),
 }

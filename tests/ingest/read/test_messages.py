@@ -64,7 +64,7 @@ def test_other_json_under_such_names_stays_a_table_and_a_broken_day_fails_alone(
 
 
 def letter(subject, day, body):
-    return f"From desk@example.com {day}\nFrom: desk@example.com\nSubject: {subject}\nDate: {day} 10:00 +0000\n\n{body}\n\n"
+    return f"From desk\nFrom: desk@example.com\nSubject: {subject}\nDate: {day} 10:00 +0000\n\n{body}\n\n"
 
 
 def test_each_message_of_a_mailbox_has_its_own_day_and_none_speaks_for_the_file(folder):
@@ -89,7 +89,8 @@ def test_an_outlook_message_gives_its_headers_and_attachments(folder):
     attached = [("stock.csv", b"item,n\npen,2\n"), ("Earlier message", None)]
     report = folder.ingest({"a.msg": outlook_message("Café hours", "Open at nine.\r\n", attached)})
     assert texts(folder, "a.msg")[0] == (
-        "# Café hours\n\nFrom: desk@example.com\nTo: night@example.com\nDate: Tue, 04 Mar 2025 10:00:00 +0000\n\nOpen at nine."
+        "# Café hours\n\nFrom: desk@example.com\nTo: night@example.com\nDate: Tue, 04 Mar 2025 10:00:00 +0000\n\n"
+        "Open at nine."
     )
     assert folder.rows("stock") == [{"item": "pen", "n": 2}]
     assert "attachment Earlier message was not read" in report.warnings[0].reason

@@ -208,5 +208,5 @@ def test_lists_clauses_hyphens_and_struck_words_come_out_as_they_read():
         "- cups\n- plates",
         "2.2 Leave by ten.",
     ]
-    data = flowed([paragraph("It is <strike>free of charge</strike> 10<super>x</super> now.")])
-    assert "It is ~~free of charge~~ 10^x now." in paragraphs_of("a.pdf", data)
+    data = flowed([paragraph("It is <strike>free of charge</strike> 10<super>6</super> now, in H<sub>2</sub>O.")])
+    assert "It is ~~free of charge~~ 10^6 now, in H2O." in paragraphs_of("a.pdf", data)
