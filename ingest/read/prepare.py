@@ -47,7 +47,7 @@ def prepare(job: Job) -> Prepared:
 
 def _is_too_long(document: Document, name: str) -> bool:
     """To embed, which takes some minutes for each megabyte."""
-    setting = "WIRE_MAX_EMBEDDED_DUMP_KB" if is_dump(name) else "WIRE_MAX_EMBEDDED_KB"
+    setting = "WIRE_MAX_EMBEDDED_DUMP_KB" if document.is_dump or is_dump(name) else "WIRE_MAX_EMBEDDED_KB"
     if is_long := sum(len(block.text) for block in document.blocks) > 1000 * limit(setting):
         document.warnings.append(
             f"it holds over {limit(setting)} KB of text, so it is found by keyword only; split it, or raise {setting}"

@@ -44,6 +44,7 @@ class Document:
     tags: list[str] = field(default_factory=list)
     fields: dict[str, Any] = field(default_factory=dict)  # front matter and headers
     warnings: list[str] = field(default_factory=list)
+    is_dump: bool = False  # a program's log, whatever its name
     is_collection: bool = False  # of messages, so that the first one's title, date and status are not the file's
 
 

@@ -10,6 +10,8 @@ from ingest.text.markup import plain
 _RULE = re.compile(r"([=\-~^#*+\"'`_])\1{2,}\s*")
 _TABLE_EDGE = re.compile(r"\s*(?:\+[-=+]+\+|=+(?: +=+)+)\s*")
 _NUMBERED = re.compile(r"(\d{1,2}(?:\.\d{1,2})*)\.? +[A-Z][^.:;,]*")
+_TIME = re.compile(r"\d[ T:]\d\d:\d\d:\d\d")  # after a date, as a program's log has it
+LEAST_LOG_LINES = 20
 _CODE_DIRECTIVE = re.compile(r"\s*\.\. (?:code|code-block|sourcecode|math|raw|productionlist)::")
 
 
@@ -24,7 +26,11 @@ def read_rst(data: bytes) -> Document:
 
 def _read(data: bytes, guess_headings: bool) -> Document:
     document = Document()
-    document.blocks = blocks_of(decode(data, document.warnings), guess_headings)
+    text = decode(data, document.warnings)
+    opening = [line for line in text[:20_000].split("\n") if line.strip() and not line[0].isspace()]
+    if len(opening) >= LEAST_LOG_LINES and 2 * sum(bool(_TIME.search(line[:60])) for line in opening) > len(opening):
+        return Document([Block(text, "code", 1)], warnings=document.warnings, is_dump=True)  # cut at lines' ends
+    document.blocks = blocks_of(text, guess_headings)
     header = document.blocks[0].text if document.blocks else ""
     if re.match(r"[A-Z][\w-]*: ", header) and (title := re.search(r"^(?:Title|Subject): +(.+)", header, re.M)):
         document.title = plain(title[1])

@@ -45,3 +45,10 @@ def test_documents_are_embedded_before_tables_logs_and_very_long_files(folder):
         folder.ingest(files)
     order = dict.fromkeys(entry.source for call in stored.call_args_list for entry, _ in call.args[3])
     assert list(order) == ["docs/d.md", "docs/c.csv", "docs/e.log", "docs/a.log", "docs/b.md"]
+
+
+def test_a_log_is_known_by_its_lines_and_is_cut_between_them(folder, monkeypatch):
+    monkeypatch.setenv("WIRE_MAX_EMBEDDED_DUMP_KB", "5")
+    lines = [f"2025-03-04 10:00:{n % 60:02},123 INFO request {n} took {n * 7} ms. It was ok" for n in range(200)]
+    assert folder.ingest({"out.txt": "\n".join(lines)}).embedded == 0
+    assert "\n".join(entry.content for entry in folder.entries("out.txt")).split("\n") == lines
