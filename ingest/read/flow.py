@@ -77,7 +77,7 @@ def blocks_of(flow: Flow) -> list[Block]:
     for part in flow:
         if isinstance(part, Grid):
             blocks, indents = [*blocks, *_table(part)], []
-        elif not (text := _tidy(part)):
+        elif not (text := _tidy(part)) and not (part.level and part.label):
             continue
         elif part.level or part.is_title or not _is_item(part):
             blocks.append(_alone(part, text))

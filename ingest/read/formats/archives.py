@@ -15,7 +15,7 @@ OLE = bytes.fromhex("d0cf11e0a1b11ae1")
 def checked_zip(data: bytes) -> zipfile.ZipFile:
     if data.startswith(OLE):
         raise UnreadableError(
-            "it is locked with a password, or is in an old Office format; save an unlocked copy in the current one"
+            "it is locked with a password, cut short, or from before Office 97; save an unlocked copy in today's format"
         )
     try:
         archive = zipfile.ZipFile(io.BytesIO(data))
@@ -50,5 +50,11 @@ def with_parts(archive: zipfile.ZipFile, parts: Mapping[str, etree._Element]) ->
 
 def attribute(node: etree._Element | None, name: str, default: str = "") -> str:
     """Whatever its namespace."""
-    values = (value for key, value in node.items() if str(key).endswith(f"}}{name}")) if node is not None else iter(())
+    values = (
+        (value for key, value in node.items() if str(key).rpartition("}")[2] == name) if node is not None else iter(())
+    )
     return str(next(values, default))
+
+
+def is_on(flag: etree._Element | None) -> bool:
+    return flag is not None and attribute(flag, "val") not in ("0", "false", "off", "none")

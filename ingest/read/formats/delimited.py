@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections import Counter
+from collections import Counter, deque
 from itertools import islice
 
 from ingest.read.formats.encoding import decode
@@ -27,9 +27,23 @@ def read(data: bytes) -> Document:
         document.warnings.append(
             f"a quote mark in row {len(rows)} is never closed, so all that follows became one cell; close it"
         )
+    elif '"' in text and not _is_well_quoted(text, delimiter):
+        joined = (number for number, row in enumerate(rows, 1) if any("\n" in cell for cell in row))
+        document.warnings += [
+            f"a stray quote mark in row {number} may have joined rows into one cell; double it, or remove it"
+            for number in islice(joined, 1)
+        ]
     # Where the comma is the delimiter, it is seldom the decimal mark as well.
     add_grid(document, list(enumerate(rows, 1)), decimal_hint="point" if delimiter == "," else None)
     return document
+
+
+def _is_well_quoted(text: str, delimiter: str) -> bool:
+    try:
+        deque(csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=delimiter != "\t", strict=True), 0)
+    except csv.Error:
+        return False
+    return True
 
 
 def _steadiness(text: str, delimiter: str) -> float:

@@ -8,8 +8,9 @@ from lxml import etree
 
 from ingest.read.flow import Flow, Paragraph
 from ingest.read.formats import anydoc_flow
-from ingest.read.formats.archives import attribute, parse_part, with_parts
+from ingest.read.formats.archives import attribute, is_on, parse_part, with_parts
 from ingest.read.formats.properties import add_properties, side_part
+from ingest.read.formats.symbols import symbol
 from ingest.read.inline import HIDDEN, LOWERED, RAISED, TITLE, marked
 from ingest.text.document import Document
 
@@ -22,10 +23,14 @@ def read(archive: zipfile.ZipFile, document: Document) -> tuple[list[str], Flow,
     add_properties(document, archive)
     styles = {attribute(style, "styleId"): style for style in side_part(archive, "word/styles.xml").iter("{*}style")}
     parts = {name: parse_part(archive, name) for name in filter(_TEXT_PART.fullmatch, archive.namelist())}
+    numbering = side_part(archive, "word/numbering.xml")
     for part in parts.values():
         _accept_changes(part)
+        _write_out_signs(part)
+        _share_numbers(part, numbering)
         _mark_styles(part, styles)
         _keep_places(part)
+        _embolden_underlined(part)
     flow = anydoc_flow.read(with_parts(archive, parts), "docx")
     for comment in side_part(archive, "word/comments.xml").iter("{*}comment"):
         if text := " ".join(_lines(comment)).strip():
@@ -45,10 +50,6 @@ def _lines(part: etree._Element) -> Iterator[str]:
             yield "".join(node.text or "\t" * (not str(node.tag).endswith("}t")) for node in runs)
 
 
-def _is_on(flag: etree._Element | None) -> bool:
-    return flag is not None and attribute(flag, "val") not in ("0", "false", "off")
-
-
 def _remove(node: etree._Element) -> None:
     if (parent := node.getparent()) is not None:
         parent.remove(node)
@@ -59,17 +60,17 @@ def _accept_changes(part: etree._Element) -> None:
     for mark in part.findall(".//{*}tr/{*}trPr/{*}del"):
         _remove(next(mark.iterancestors("{*}tr")))
     gone = (part.iterfind(f".//{{*}}p/{{*}}pPr/{{*}}rPr/{{*}}{name}") for name in ("del", "moveFrom", "vanish"))
-    paragraphs = [next(mark.iterancestors("{*}p")) for marks in gone for mark in marks if _is_on(mark)]
+    paragraphs = [next(mark.iterancestors("{*}p")) for marks in gone for mark in marks if is_on(mark)]
     for change in list(part.iter("{*}del", "{*}moveFrom")):
         _remove(change)
     for run in part.findall(".//{*}r/{*}rPr/{*}vanish/../.."):
-        if _is_on(run.find("{*}rPr/{*}vanish")):
+        if is_on(run.find("{*}rPr/{*}vanish")):
             _remove(run)
     for paragraph in paragraphs:  # without its end, it runs on into the next
         following = paragraph.getnext()
         if not any(node.text for node in paragraph.iter("{*}t")):
             _remove(paragraph)
-        elif following is not None and following.tag == paragraph.tag and following.find("{*}pPr/{*}numPr") is None:
+        elif following is not None and following.tag == paragraph.tag:
             paragraph.extend([child for child in following if not str(child.tag).endswith("}pPr")])
             _remove(following)
 
@@ -77,8 +78,6 @@ def _accept_changes(part: etree._Element) -> None:
 def _mark_styles(part: etree._Element, styles: dict[str, etree._Element]) -> None:
     """The Title style's id differs with the language of Word, and its name does not."""
     names = {key: attribute(name, "val") for key, style in styles.items() for name in style.iterfind("{*}name")}
-    for hyphen in part.findall(".//{*}r/{*}noBreakHyphen"):
-        hyphen.tag, hyphen.text = str(hyphen.tag).replace("noBreakHyphen", "t"), "-"
     for used in part.iterfind(".//{*}p/{*}pPr/{*}pStyle"):
         if names.get(key := attribute(used, "val"), key).lower() == "title":
             for text in next(used.iterancestors("{*}p")).findall(".//{*}t")[:1]:
@@ -86,18 +85,64 @@ def _mark_styles(part: etree._Element, styles: dict[str, etree._Element]) -> Non
     for setting in part.findall(".//{*}r/{*}rPr/{*}rStyle") + part.findall(".//{*}r/{*}rPr/{*}vertAlign"):
         run, style = next(setting.iterancestors("{*}r")), styles.get(attribute(setting, "val"))
         shift = setting if style is None else style.find("{*}rPr/{*}vertAlign")
-        if style is not None and _is_on(style.find("{*}rPr/{*}vanish")):
+        if style is not None and is_on(style.find("{*}rPr/{*}vanish")):
             _remove(run)
         for text in run.iterfind("{*}t") if shift is not None else ():
             text.text = marked(text.text or "", _SHIFTS.get(attribute(shift, "val"), ""))
 
 
+def _new_run(beside: etree._Element, text: str) -> etree._Element:
+    space = str(beside.tag).partition("}")[0]
+    run = etree.Element(f"{space}}}r")
+    etree.SubElement(run, f"{space}}}t", {"{http://www.w3.org/XML/1998/namespace}space": "preserve"}).text = text
+    return run
+
+
+def _write_out_signs(part: etree._Element) -> None:
+    """Symbols, and the answers in a form's older kinds of field, which are not stored as text."""
+    for sign in list(part.iter("{*}sym", "{*}noBreakHyphen")):
+        text = symbol(attribute(sign, "font"), int(attribute(sign, "char"), 16)) if attribute(sign, "char") else "-"
+        sign.addnext(_new_run(sign, text)[0])
+        _remove(sign)
+    for field in part.findall(".//{*}ffData/{*}checkBox") + part.findall(".//{*}ffData/{*}ddList"):
+        given = next((one for name in ("checked", "result", "default") for one in field.iterfind(f"{{*}}{name}")), None)
+        choices = dict(enumerate(attribute(entry, "val") for entry in field.iterfind("{*}listEntry")))
+        answer = choices.get(int(attribute(given, "val", "0")), "") if choices else "[x]" if is_on(given) else "[ ]"
+        next(field.iterancestors("{*}r")).addprevious(_new_run(field, answer))
+
+
+def _share_numbers(part: etree._Element, numbering: etree._Element) -> None:
+    """Lists of one definition count on from each other, unless one says where it starts."""
+    firsts: dict[str, str] = {}
+    same = {
+        attribute(one, "numId"): firsts.setdefault(
+            attribute(one.find("{*}abstractNumId"), "val"), attribute(one, "numId")
+        )
+        for one in numbering.iterfind("{*}num")
+        if one.find("{*}lvlOverride") is None
+    }
+    for used in part.iterfind(".//{*}numPr/{*}numId"):
+        for key, value in used.items():
+            used.set(key, same.get(value, value))
+
+
 def _keep_places(part: etree._Element) -> None:
-    """A text box follows the paragraph that it is anchored in, and an empty cell keeps its row's number."""
+    """A text box follows the paragraph that it is anchored in, and an empty paragraph keeps its number."""
     for box in part.findall(".//{*}txbxContent"):
         if (run := next(box.iterancestors("{*}r"), None)) is not None:
             next(run.iterancestors("{*}p"), part).append(run)
-    for paragraph in part.findall(".//{*}tc/{*}p[{*}pPr]"):
+    for paragraph in part.findall(".//{*}p[{*}pPr]"):
         if paragraph.find(".//{*}r") is None:
-            space = str(paragraph.tag).removesuffix("p")
-            etree.SubElement(etree.SubElement(paragraph, f"{space}r"), f"{space}t").text = HIDDEN
+            paragraph.append(_new_run(paragraph, HIDDEN))
+    for control in [*part.iterfind(".//{*}tbl/{*}sdt"), *part.iterfind(".//{*}tbl/{*}customXml")]:
+        for row in [row for row in control.iter("{*}tr") if next(row.iterancestors("{*}tbl")) is control.getparent()]:
+            control.addprevious(row)  # anydoc passes over rows inside a repeating section
+
+
+def _embolden_underlined(part: etree._Element) -> None:
+    """A line that is underlined throughout is a heading, as one in bold is."""
+    for paragraph in part.iterfind("{*}body/{*}p"):
+        lines = [run.find("{*}rPr/{*}u") for run in paragraph.iter("{*}r") if run.findtext("{*}t", "").strip()]
+        if all(map(is_on, lines)) and paragraph.find("{*}hyperlink") is None:
+            for line in (line for line in lines if line is not None):
+                line.addprevious(etree.Element(str(line.tag).removesuffix("u") + "b"))

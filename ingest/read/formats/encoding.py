@@ -42,6 +42,11 @@ def decode(data: bytes, warnings: list[str], declared: str | None = None) -> str
     return normalised(text)
 
 
+def without_bom(data: bytes) -> bytes:
+    """Mail is parsed as bytes. An editor may have saved it with a byte order mark, or as UTF-16."""
+    return decode(data, []).encode() if data.startswith((b"\xef\xbb\xbf", b"\xff\xfe", b"\xfe\xff")) else data
+
+
 def normalised(text: str) -> str:
     """Without control characters, and with `\\n` for every kind of line end."""
     return _CONTROLS.sub(" ", text).replace("\r\n", "\n").replace("\r", "\n")

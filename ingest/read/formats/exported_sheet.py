@@ -7,7 +7,7 @@ from ingest.read.formats import delimited, html, web_archive
 from ingest.read.formats.encoding import decode
 from ingest.read.formats.xml import parse_xml
 from ingest.read.tables.grids import MOST_COLUMNS, add_grid
-from ingest.read.tables.lines import Line, Merge
+from ingest.read.tables.lines import Hints, Line, Merge
 from ingest.text.document import Document
 
 _SHEET = "{urn:schemas-microsoft-com:office:spreadsheet}"
@@ -39,5 +39,5 @@ def _xml_workbook(data: bytes) -> Document:
                 cells += [text.removesuffix("T00:00:00.000"), *[""] * across]
             lines.append((number, cells))
         name = sheet.get(f"{_SHEET}Name", "")
-        add_grid(document, lines, name, name, "point", merges)
+        add_grid(document, lines, name, name, "point", Hints(merges))
     return document

@@ -10,7 +10,7 @@ from ingest.read.flow import numeral
 from ingest.read.formats.encoding import decode
 from ingest.read.inline import LOWERED, RAISED, STRUCK, marked, unmarked
 from ingest.read.tables.grids import MOST_COLUMNS, add_grid
-from ingest.read.tables.lines import Line, Merge, laid_out
+from ingest.read.tables.lines import Hints, Line, Merge, laid_out
 from ingest.read.tables.markdown import table_blocks
 from ingest.text.dates import first_date
 from ingest.text.document import Block, Document, heading
@@ -65,7 +65,10 @@ def parse(text: str, as_records: bool = False) -> Document:
             lines, merges = _grid(table)
             name = _tidy(_inline(caption)) if (caption := table.css_first("caption")) else ""
             add_grid(
-                document, lines, name=name or f"table {len(document.tables) + 1}" * bool(document.tables), merges=merges
+                document,
+                lines,
+                name=name or f"table {len(document.tables) + 1}" * bool(document.tables),
+                hints=Hints(merges),
             )
             table.decompose()
         document.blocks[:0] = _blocks(root, 0)
@@ -174,14 +177,17 @@ def _number(node: LexborNode, name: str, default: int) -> int:
 
 
 def _items(listed: LexborNode, depth: int) -> Iterator[str]:
-    number, kind = _number(listed, "start", 1) - 1, listed.attributes.get("type") or "1"
+    step, kind = -1 if "reversed" in listed.attributes else 1, listed.attributes.get("type") or "1"
+    number = _number(listed, "start", sum(node.tag == "li" for node in listed.iter()) if step < 0 else 1) - step
     for item in (node for node in listed.iter(include_text=True) if node.tag != "-comment" and node.text().strip()):
         children = list(item.iter(include_text=True)) if item.tag == "li" else [item]
         nested = [child for child in children if child.tag in ("ul", "ol") and depth < 20]
         own = (child for child in children if child.tag != "-comment" and not any(child is one for one in nested))
-        number = _number(item, "value", number + 1) if item.tag == "li" else number
+        number = _number(item, "value", number + step) if item.tag == "li" else number
         label = f"{'- ' * (kind in 'aAiI')}{numeral(number, kind)}." if listed.tag == "ol" else "-"
         if text := _tidy("".join(map(_inline, own))):
-            yield f"{'  ' * depth}{label} {text}"
+            is_done = "checked" in (item.attributes.get("class") or "").split() or item.css_first("input[checked]")
+            is_task = "task-list" in (listed.attributes.get("class") or "") or item.css_first("input[type=checkbox]")
+            yield f"{'  ' * depth}{label} {('[x] ' if is_done else '[ ] ') * bool(is_task and not nested)}{text}"
         for child in nested:
             yield from _items(child, depth + 1)

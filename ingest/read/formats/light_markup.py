@@ -82,7 +82,9 @@ def _asciidoc_table(text: str) -> list[Block]:
     setting, _, body = re.split(r"^(\|={3,})[ \t]*$", text, maxsplit=1, flags=re.M)
     body = body.strip().rpartition("\n")[0]
     opening = re.compile(r"(?:(?<!\S)(?:(\d+)?(?:\.(\d+))?\+)?[<^>.]*[adehlms]?)?(?<!\\)\|")
-    _, *parts = opening.split(body)
+    before, *parts = opening.split(body)
+    if before.strip():  # in another notation, such as CSV
+        return [Block(text, "code", line=1)]
     cells = [
         (
             _asciidoc_inline(words).replace("\\|", "|"),
@@ -108,6 +110,7 @@ def _asciidoc_table(text: str) -> list[Block]:
 
 def _org_inline(text: str) -> str:
     text = re.sub(r"(?<![^\s(])\+(?=[^\s+\d])([^+\n]+?)(?<=\S)\+(?![\w+])", lambda found: struck(found[1]), text)
+    text = re.sub(r"^[ \t]*:([\w-]+): +", r"\1: ", text, flags=re.M)  # a property
     return re.sub(r"\[\[(?:file:)?([^\[\]\n]+)\]\[([^\[\]\n]+)\]\]", r"[\2](\1)", text)
 
 
@@ -133,7 +136,7 @@ ORG = Dialect(
     heading=re.compile(r"(\*+) +(\S.*?)(?:[ \t]+:[\w@:]+:)?[ \t]*$", re.M),
     unseen=re.compile(
         r"(\*+) +COMMENT\b.*(?:\n(?!\*+ ).*|\n\1\*+ .*)*|[ \t]*(?:(?i:#\+begin_comment(?:.*\n)+?[ \t]*#\+end_comment)"
-        r"|:(?:PROPERTIES|LOGBOOK):(?:.*\n)+?[ \t]*:END:|#\+(?!(?i:caption):).*|#(?: .*)?$)",
+        r"|:LOGBOOK:(?:.*\n)+?[ \t]*:END:|:(?:PROPERTIES|END|ID):.*|#\+(?!(?i:caption):).*|#(?: .*)?$)",
         re.M,
     ),
     code=re.compile(r"[ \t]*#\+begin_(src|example)\b(?:.*\n)+?[ \t]*#\+end_\1", re.I),

@@ -7,7 +7,7 @@ from dataclasses import replace
 from email.message import MIMEPart
 
 from ingest.read.formats import READERS, ending_of, html, reader_for
-from ingest.read.formats.encoding import decode
+from ingest.read.formats.encoding import decode, without_bom
 from ingest.read.formats.plain import blocks_of
 from ingest.runtime.errors import UnreadableError, first_line
 from ingest.text.dates import first_date
@@ -15,13 +15,11 @@ from ingest.text.document import Block, Document, heading
 
 MOST_WARNINGS = 20  # of a mailbox
 DEEPEST = 10  # messages inside messages
-_SEPARATOR = re.compile(rb"^From [^\n]*\n(?=[\w-]+:)", re.M)
+_SEPARATOR = re.compile(rb"(?<![^\r\n])From [^\r\n]*(?:\r\n?|\n)(?=[\w-]+:)")
 
 
 def read(data: bytes) -> Document:
-    if data.startswith((b"\xef\xbb\xbf", b"\xff\xfe", b"\xfe\xff")):
-        data = decode(data, []).encode()
-    message = email.message_from_bytes(data, policy=email.policy.default)
+    message = email.message_from_bytes(without_bom(data), policy=email.policy.default)
     if not any(name in message for name in ("From", "To", "Subject", "Date")):
         raise UnreadableError("it has no mail headers; if it is plain text, give it the ending .txt")
     return from_message(message)
@@ -29,7 +27,7 @@ def read(data: bytes) -> Document:
 
 def read_mailbox(data: bytes) -> Document:
     """Each message is a section with its own day, and one that cannot be read costs no other."""
-    before, *messages = _SEPARATOR.split(data.removeprefix(b"\xef\xbb\xbf"))
+    before, *messages = _SEPARATOR.split(without_bom(data))
     if not messages:
         return read(before)
     box = Document(fields={"from": "several senders", "messages": len(messages)})

@@ -6,7 +6,7 @@ from difflib import SequenceMatcher
 
 import anydoc
 
-from ingest.read.flow import BULLET, Flow, Paragraph, paragraphs_in
+from ingest.read.flow import BULLET, Flow, Grid, Paragraph, paragraphs_in
 from ingest.read.formats import anydoc_flow
 from ingest.read.formats.oxide_flow import Node, flow_of, tree_of
 from ingest.read.inline import TITLE, unmarked
@@ -25,9 +25,10 @@ def read(data: bytes, document: Document) -> tuple[list[str], Flow, list[str]]:
         numbered = list(paragraphs_in(anydoc_flow.read(data, "doc")))
     if not numbered and any(paragraph.label not in ("", BULLET) for paragraph in own):
         document.warnings.append("its automatic numbering cannot be read, and is left out; save it as .docx")
-    if any(paragraph.label not in ("", BULLET) and not _letters(paragraph) for paragraph in own):
+    in_cells = paragraphs_in([part for part in flow if isinstance(part, Grid)])
+    if any(one.label not in ("", BULLET) for one in (*in_cells, *(one for one in own if not _letters(one)))):
         document.warnings.append(
-            "a numbered paragraph is empty or deleted, and still counts in the numbers after it; save it as .docx"
+            "a numbered paragraph is empty, deleted or in a table, so later numbers may be off; save it as .docx"
         )
     for paragraph in own:  # a wrong number is worse than none
         paragraph.label = paragraph.label and BULLET

@@ -20,7 +20,7 @@ from ingest.read.pages.exponents import with_exponents
 from ingest.read.pages.forms import with_fields
 from ingest.read.pages.reading import Page, read_pages
 from ingest.read.pages.rows import pieces_of
-from ingest.runtime.errors import UnreadableError
+from ingest.runtime.errors import UnreadableError, first_line
 from ingest.text.document import Block, Document
 
 KEPT_LETTERS = 0.9
@@ -121,7 +121,11 @@ def _holds(found: str, wanted: str) -> bool:
 
 def _add_blocks(document: Document, pages: _Pages, data: bytes) -> None:
     """What runs on every page stands once, after the text of its first."""
-    blocks, margins = read_pages(pages.placed)
+    try:
+        blocks, margins = read_pages(pages.placed)
+    except (ArithmeticError, LookupError, ValueError) as error:  # its words still go in
+        blocks, margins = {}, {}
+        document.warnings.append(f"its layout cannot be followed ({first_line(error)}), so its lines are read as drawn")
     with suppress(BaseException):  # never its OCR, which downloads a model
         numbers = [number - 1 for number in pages.right_to_left]
         for page in pdf_inspector.extract_pages_markdown_bytes(data, numbers).pages if numbers else ():

@@ -3,15 +3,17 @@
 import re
 from collections.abc import Iterator
 
-from ingest.read.flow import Flow, paragraphs_in
+from ingest.read.flow import BULLET, Flow, paragraphs_in
 from ingest.read.formats import anydoc_flow
-from ingest.read.inline import HIDDEN, LOWERED, RAISED, TITLE
+from ingest.read.inline import HIDDEN, LOWERED, RAISED, TITLE, unmarked
 from ingest.text.document import Document
 from ingest.text.markup import plain
 
 _MARKS = {b"deleted": HIDDEN, b"v": HIDDEN, b"super": RAISED, b"sub": LOWERED}
 _TOKEN = re.compile(rb"\\(deleted|v|super|sub|nosupersub|plain|par|cell|s)(?![a-z])(\d*) ?|\\[\\{}]|([{}])")
 _TITLE_STYLE = re.compile(rb"\{\\s(\d+)\\[^{}]* Title;\}")
+_STORED_NUMBER = re.compile(rb"\{\\(?:listtext|pntext)([^{}]*)\}")  # as it was last shown, which beats counting anew
+_NUMBER_END = "\ufdd9"
 _SAVED = re.compile(rb"\\revtim\\yr(\d{4})\\mo(\d+)\\dy(\d+)")
 
 
@@ -29,7 +31,15 @@ def read(data: bytes, document: Document) -> tuple[list[str], Flow, list[str]]:
     boxes = b"".join(b"\\par\\pard\\plain{%s" % box for box in _groups(data, b"shptxt"))
     if boxes:  # anydoc passes over shapes, so their text goes to the end
         data = data.replace(b"{\\shptxt", b"{\\*\\left").replace(b"{\\shprslt", b"{\\*\\left")[:-1] + boxes + b"}"
+    data = _STORED_NUMBER.sub(lambda own: b"{%s}%s" % (own[1].replace(b"\\pard", b""), _written(_NUMBER_END)), data)
     flow = anydoc_flow.read(b"".join(_with_marks(data)), "rtf")
+    for paragraph in paragraphs_in(flow):
+        number, end, text = paragraph.text.rpartition(_NUMBER_END)
+        if end:
+            words = plain(unmarked(number)).removeprefix(paragraph.label if paragraph.level else "").split()
+            label = " ".join(words[len(words) // 2 :] if words[: len(words) // 2] * 2 == words else words)
+            paragraph.label = label if re.search(r"\d|\w[.)]|\w\w", label) else BULLET
+            paragraph.text = TITLE * (TITLE in number) + "**" * (text.count("**") % 2) + text.lstrip()
     return _margin(data, b"header[lrf]?"), flow, _margin(data, b"footer[lrf]?")
 
 

@@ -3,6 +3,7 @@
 import html
 import json
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import PurePosixPath
@@ -61,10 +62,25 @@ def _person(person: dict[str, Any]) -> dict[str, Any]:
 
 
 def _channel(channel: dict[str, Any], names: dict[str, str]) -> dict[str, Any]:
-    about = {key: (channel.get(key) or {}).get("value") for key in ("topic", "purpose")}
+    about = {
+        key: _Voices(names, "").spelt_out((channel.get(key) or {}).get("value") or "") for key in ("topic", "purpose")
+    }
     members = [names[one] for one in channel.get("members") or () if one in names]
     known = {"name": channel.get("name"), **about, "is_archived": channel.get("is_archived"), "members": members}
     return {key: value for key, value in known.items() if value}
+
+
+def _texts(node: Any) -> Iterator[str]:
+    """Of what an app has laid out: a title, a text, and fields with their names."""
+    if isinstance(node, dict) and "title" in node and "value" in node:
+        yield f"{node['title']}: {node['value']}"
+    elif isinstance(node, dict):
+        keys = ("pretext", "title", "text", "fields", "elements", "blocks")
+        yield from (text for key in keys for text in _texts(node.get(key)))
+    elif isinstance(node, list):
+        yield from (text for item in node for text in _texts(item))
+    elif isinstance(node, str) and node:
+        yield node
 
 
 class _Voices:
@@ -80,9 +96,16 @@ class _Voices:
         return self._names.get(key) or ("Slackbot" if key == "USLACKBOT" else "someone")
 
     def words(self, message: Message) -> str:
-        extras = [one.get("text") or one.get("fallback") or "" for one in message.get("attachments") or ()]
-        extras += [f"(file: {one['name']})" for one in message.get("files") or () if one.get("name")]
-        text = _REFERENCE.sub(self._reference, "\n".join(filter(None, [message.get("text"), *extras])))
+        shown = (block for block in message.get("blocks") or () if block.get("type") != "rich_text")  # that is `text`
+        parts = [message.get("text") or "", *(text for block in shown for text in _texts(block))]
+        for one in message.get("attachments") or ():
+            own = " ".join(_texts(one)) or one.get("fallback") or ""
+            parts.append(f"> {one['author_name']}: {own}" if one.get("author_name") else own)
+        parts += [f"(file: {one['name']})" for one in message.get("files") or () if one.get("name")]
+        return self.spelt_out("\n".join(dict.fromkeys(filter(None, parts))))
+
+    def spelt_out(self, text: str) -> str:
+        text = _REFERENCE.sub(self._reference, text)
         return html.unescape(_STRUCK.sub(lambda found: struck(found[1]), text)).strip()
 
     def _reference(self, found: re.Match[str]) -> str:
@@ -90,7 +113,11 @@ class _Voices:
         if sign == "@":
             return f"@{self._names.get(target) or label or self._name(target)}"
         if sign:
-            return f"#{label or self._names.get(target, 'channel')}" if sign == "#" else label or f"@{target}"
+            return (
+                f"#{label or self._names.get(target, 'channel')}"
+                if sign == "#"
+                else label or f"@{target.partition('^')[0].replace('subteam', 'group')}"
+            )
         return f"[{label}]({target})" if label and label not in target else target.removeprefix("mailto:")
 
     def turn(self, message: Message) -> Block:

@@ -2,6 +2,7 @@
 
 import io
 import re
+from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import timedelta
@@ -17,13 +18,14 @@ from ingest.read.formats.properties import add_properties, sheet_margins
 from ingest.read.formats.sheet_looks import Look, Looks
 from ingest.read.inline import struck
 from ingest.read.tables.grids import add_grid
-from ingest.read.tables.lines import Merge, filled
+from ingest.read.tables.lines import Hints, Merge, filled
 from ingest.runtime.errors import UnreadableError
 from ingest.text.document import Document
 from ingest.text.values import Formatted, as_text
 
 _DEFAULT_NAME = re.compile(r"(?:sheet|tabelle|feuil|hoja|foglio|blad|planilha) ?\d*", re.I)
-_CODE = re.compile(r"0\d+|\(?\d+(?:\)? ?[-/] ?\d+|\) \d+)+")  # padded with zeros, or under a mask
+_OPEN_TIME = re.compile(r"PT(\d{1,6})H(\d\d)M([\d.]{2,15})S")
+_CODE = re.compile(r"0\d+|\(?\d+(?:\)? ?- ?\d+|\) \d+)+")  # padded with zeros, or under a mask
 
 
 def read(data: bytes) -> Document:
@@ -66,8 +68,10 @@ def _of_old_excel(data: bytes, document: Document) -> Callable[[str], Looks]:
 def _add_sheet(document: Document, sheet: CalamineSheet, looks: Looks) -> None:
     rows: list[list[Any]] = sheet.to_python()
     top, left = sheet.start or (0, 0)
+    bold: Counter[int] = Counter()
     for row, column, look in looks.cells:
-        if 0 <= row - top < len(rows) and 0 <= column - left < len(rows[0]):
+        if 0 <= row - top < len(rows) and 0 <= column - left < len(rows[0]) and rows[row - top][column - left] != "":
+            bold[row] += look.bold
             rows[row - top][column - left] = _as_shown(rows[row - top][column - left], look)
     merges = [*looks.merges, *(Merge(a + 1, b, c + 1, d) for (a, b), (c, d) in sheet.merged_cell_ranges or ())]
     last = len(rows[0]) - 1 if rows else 0
@@ -86,17 +90,20 @@ def _add_sheet(document: Document, sheet: CalamineSheet, looks: Looks) -> None:
             f"in {sheet.name}, hidden rows or columns were read like the others; delete them to leave them out"
         )
     name = "" if _DEFAULT_NAME.fullmatch(sheet.name) and not document.tables else sheet.name
-    add_grid(document, list(enumerate(rows, top + 1)), sheet.name, name, merges=merges)
+    bold_rows = {row + 1 for row, count in bold.items() if count and count == len(filled(rows[row - top]))}
+    add_grid(document, list(enumerate(rows, top + 1)), sheet.name, name, hints=Hints(merges, bold_rows, looks.derived))
 
 
 def _as_shown(value: Any, look: Look) -> Any:
     """Dates stay in ISO form, which cannot be misread."""
+    if isinstance(value, str) and (time := _OPEN_TIME.fullmatch(value)) and look.text:
+        value = timedelta(hours=float(time[1]), minutes=float(time[2]), seconds=float(time[3]))
     if isinstance(value, str):
-        value = look.text if look.text and re.fullmatch(r"-?PT[\dHMS.]+", value) else value  # OpenDocument's times
         return struck(value) if look.struck else value
-    if isinstance(value, timedelta):
+    if isinstance(value, timedelta):  # hours worked, which can be summed
         minutes, seconds = divmod(round(abs(value.total_seconds())), 60)
-        value = f"{'-' * (value.days < 0)}{minutes // 60}:{minutes % 60:02}:{seconds:02}"
+        text = f"{'-' * (value.days < 0)}{minutes // 60}:{minutes % 60:02}" + f":{seconds:02}" * bool(seconds)
+        return Formatted(value / timedelta(hours=1), text)
     text = look.text or shown(value, look.code) if type(value) in (int, float) else ""
     if look.struck:
         return Formatted(value, struck(text or as_text(value)))

@@ -5,7 +5,7 @@ import email.policy
 import re
 
 from ingest.read.formats import html
-from ingest.read.formats.encoding import decode
+from ingest.read.formats.encoding import decode, without_bom
 from ingest.runtime.errors import UnreadableError
 from ingest.text.dates import first_date
 from ingest.text.document import Document
@@ -16,7 +16,7 @@ def is_one(data: bytes) -> bool:
 
 
 def read(data: bytes, as_records: bool = False) -> Document:
-    message = email.message_from_bytes(data.removeprefix(b"\xef\xbb\xbf").lstrip(), policy=email.policy.default)
+    message = email.message_from_bytes(without_bom(data).lstrip(), policy=email.policy.default)
     pages = [part for part in message.walk() if part.get_content_type() == "text/html"]
     if not pages:
         raise UnreadableError("it holds no web page; export it again")

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import reduce
 from itertools import groupby, pairwise
 from typing import NamedTuple
@@ -20,7 +21,7 @@ class Aligned(NamedTuple):
 
 def parted(rows: list[Row], carried: list[Span]) -> Iterator[Aligned]:
     """`carried` are the columns of a table that ended the page before, and may go on at the top of this one."""
-    done = at = 0
+    rows, done, at = _boxed_alike(_boxed_alike(rows)[::-1])[::-1], 0, 0
     while at < len(rows):
         known = carried if not at and _goes_on(rows[0], carried) else []
         if _is_boxed(rows[at]):
@@ -47,6 +48,23 @@ def _goes_on(row: Row, columns: list[Span]) -> bool:
 
 def _is_boxed(row: Row) -> bool:
     return all(piece.is_boxed for piece in row)
+
+
+def _boxed_alike(rows: list[Row]) -> list[Row]:
+    """Some styles draw the sides of only every other row, or not the header's. Such a row takes those before it."""
+    result, columns = rows[:1], list[Span]()
+    for before, row in pairwise(rows):
+        if before[0].is_boxed and len(before) > 1:
+            columns = [(piece.left, piece.right) for piece in before]
+        places = [
+            [at for at, (a, b) in enumerate(columns) if a - 3 < piece.left and piece.right < b + 3] for piece in row
+        ]
+        is_near = abs(spacing(before, row)) < (WIDEST if len(row) > 1 else TIGHT) and _is_boxed(result[-1])
+        if is_near and not row[0].is_boxed and all(places) and len({own[0] for own in places}) == len(row):
+            spans = (columns[own[0]] for own in places)
+            row = [replace(one, left=a, right=b, is_boxed=True) for one, (a, b) in zip(row, spans, strict=True)]
+        result.append(row)
+    return result
 
 
 def _boxed_extent(rows: list[Row], start: int, carried: list[Span]) -> tuple[int, int, list[Span]]:

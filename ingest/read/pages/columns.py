@@ -52,13 +52,14 @@ def _bands(rows: list[Row], x: float) -> Iterator[_Split]:
         if crosses or len(places) < 2:
             continue
         last_right = max((at for at in places if rows[at][-1].left >= x), default=0)
-        cuts = [b for a, b in pairwise(places) if _opens_section(rows, b, x) or (a >= last_right and _is_gap(rows, b))]
+        cuts = [b for a, b in pairwise(places) if _opens_section(rows, b, x) or _lies_below(rows, b, a - last_right)]
         for start, end in pairwise([places[0], *cuts, places[-1] + 1]):
             yield from [_Split(start, end, x)] if end - start > 1 else []
 
 
-def _is_gap(rows: list[Row], at: int) -> bool:
-    return spacing(rows[at - 1], rows[at]) > 3.2
+def _lies_below(rows: list[Row], at: int, longer_by: int) -> bool:
+    """`longer_by` rows of the left column. Where the columns end level, a smaller gap will do."""
+    return longer_by >= 0 and spacing(rows[at - 1], rows[at]) > (1.7 if longer_by < 2 else 3.2)
 
 
 def _opens_section(rows: list[Row], at: int, x: float) -> bool:
@@ -76,31 +77,59 @@ def _opens_section(rows: list[Row], at: int, x: float) -> bool:
 def _are_columns(left: list[Row], right: list[Row], x: float, rules: list[Rule]) -> bool:
     if min(len(left), len(right)) < 2:
         return False
-    sides = [[row[-1] for row in left], [row[0] for row in right]]  # the lines on either side of the gutter
+    sides = [_nearest([row[-1] for row in left], 1), _nearest([row[0] for row in right], -1)]
     prose = list(map(_is_prose, sides))
     if not any(prose):
         return False
     lines = sides[prose.index(True)]
     if sum(is_ruled(rules, above, below, x) for above, below in pairwise(lines)) > len(lines) // 12:
         return False
+    nearest = {id(piece) for side in sides for piece in side}
+    further = [piece for row in (*left, *right) for piece in row if id(piece) not in nearest]
+    short = [piece for piece in further if len(piece.text) < SHORTEST_LINE]
+    if any(_are_cells(short, _paragraphs(side)) for side in sides):  # a table's labels, past a column of long cells
+        return False
     if all(prose):  # unless they are cells, which start level
         starts = [[paragraph[0].y for paragraph in _paragraphs(side)[1:]] for side in sides]
         level = sum(any(abs(y - other) < 2 for other in starts[1]) for y in starts[0])
         return level < max(2, 0.7 * min(map(len, starts))) or len(left) > 6 * (level + 1)
-    # Beside prose there may be a list, a table or a note. But if each of its paragraphs has a line there, it is cells.
-    others, paragraphs = sides[prose.index(False)], _paragraphs(lines)
-    met = sum(any(own[-1].y - own[0].size < one.y < own[0].y + own[0].size for one in others) for own in paragraphs)
-    level = sum(any(abs(one.y - line.y) < 1 for line in lines) for one in others)
-    are_cells = len(paragraphs) > 1 and met >= 0.8 * len(paragraphs) and len(lines) < 5 * len(paragraphs)
-    are_terms = level >= 0.8 * len(others) and median(len(one.text) for one in others) < 1.5 * SHORTEST_LINE
-    return len(lines) > 3 and not are_terms and not (are_cells and len(others) < 4 * len(paragraphs))
+    # Beside prose there may be a list, a table or a note. A column of terms stands level with its descriptions.
+    others, openings = sides[prose.index(False)], _openings(lines)
+    level = sum(any(abs(one.y - line.y) < 1 for line in openings) for one in others)
+    are_terms = level >= 0.6 * len(others) and median(len(one.text) for one in others) < 1.5 * SHORTEST_LINE
+    return len(lines) > 3 and not are_terms and not _are_cells(others, _paragraphs(lines))
+
+
+def _nearest(pieces: list[Piece], towards: int) -> list[Piece]:
+    """Those of the column beside the gutter. Where that has no line, a row's next piece is from one further off."""
+    edge = max(pieces, key=lambda piece: towards * (piece.left + piece.right))
+    reaching = [one for one in pieces if one.left <= edge.right and edge.left <= one.right]
+    left, right = min(one.left for one in reaching), max(one.right for one in reaching)
+    return [piece for piece in pieces if piece.left <= right and left <= piece.right]
+
+
+def _are_cells(others: list[Piece], paragraphs: list[list[Piece]]) -> bool:
+    """Each of these short paragraphs has some of the others beside it, and few of those stand between two."""
+    beside = [
+        [one for one in others if own[-1].y - one.size / 2 < one.y < own[0].y + one.size / 2] for own in paragraphs
+    ]
+    are_short = len(paragraphs) > max(1, sum(map(len, paragraphs)) / 5, len(others) / 4)
+    most_between = 0.15 * len(others) if len(others) < 2 * len(paragraphs) else 0
+    is_each_met = sum(map(bool, beside)) >= 0.8 * len(paragraphs)
+    return are_short and is_each_met and len(others) - sum(map(len, beside)) <= most_between
 
 
 def _is_prose(lines: list[Piece]) -> bool:
     """Long lines, of which many are full and go on in the next."""
+    if median(len(line.text) for line in lines) < SHORTEST_LINE:
+        return False
+    return len(lines) - len(_openings(lines)) >= 0.25 * len(lines)
+
+
+def _openings(lines: list[Piece]) -> list[Piece]:
+    """Those that do not go on from a full line above."""
     left, right = min(line.left for line in lines), sorted(line.right for line in lines)[-1 - len(lines) // 12]
-    going_on = sum(runs_on(b.text) and a.right - left > 0.72 * (right - left) for a, b in pairwise(lines))
-    return median(len(line.text) for line in lines) >= SHORTEST_LINE and going_on >= 0.25 * len(lines)
+    return lines[:1] + [b for a, b in pairwise(lines) if not runs_on(b.text) or a.right - left <= 0.72 * (right - left)]
 
 
 def _paragraphs(lines: list[Piece]) -> list[list[Piece]]:

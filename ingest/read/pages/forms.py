@@ -4,10 +4,11 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import NamedTuple
 
-from ingest.read.pages.rows import BULLET, LABEL, Piece, Row, joined
+from ingest.read.pages.rows import BULLET, LABEL, Piece, Row, joined, spacing
 from ingest.read.tables.lines import is_value
 
 TICKS = ("[x]", "[ ]")
+SMALL = 0.85  # of the value's type, for a label above it
 REACH = 16  # points from a box to a label above or below it
 
 
@@ -81,26 +82,59 @@ def _label_of(field: Field, labels: list[Piece], fields: list[Field]) -> Piece |
 
 
 def paired(rows: list[Row]) -> list[Row]:
-    """Where a row is only labels with their values, as in a printed form, each pair becomes a row of its own."""
+    """Where a row is only labels with their values, as in a printed form, each pair becomes a row of its own.
+
+    If two in a row have the same label, they are the particulars of two parties, and stay in their columns.
+    """
+    rows = _with_captions(rows)
+    pairs = [row if row[0].is_boxed else _pairs(row) for row in rows]
+    labels = ([piece.text.partition(":")[0] for piece in row if ":" in piece.text] for row in pairs)
+    has_parties = any(len(set(own)) < len(own) for own in labels)
     result: list[Row] = []
-    for row in rows:
-        if row[0].is_boxed:
+    for row, own in zip(rows, pairs, strict=True):
+        if row[0].is_boxed or len(row) == 1:
             result.append(row)
-            continue
-        if len(row) == 2 and (BULLET.match(row[0].text) or LABEL.fullmatch(row[0].text)) and not is_value(row[1].text):
-            row = [joined(row[0], row[1])]  # an item, or a clause with its number
-        pairs: Row = []
-        for piece in row:
-            if pairs and pairs[-1].text.endswith(":") and not piece.text.endswith(":") and not piece.is_field:
-                pairs[-1] = replace(joined(pairs[-1], piece), is_field=True)
-            else:
-                pairs.append(piece)
-        is_form = len(row) > 1 and all(
-            piece.is_field or ": " in piece.text or piece.text.endswith(":") for piece in pairs
-        )
-        has_ticks = any(piece.text.startswith(TICKS) for piece in pairs[1:]) and all(p.is_field for p in pairs[1:])
-        if has_ticks:  # a question and its choices
-            result.append([replace(pairs[0], text=" ".join(piece.text for piece in pairs), is_field=True)])
+        elif any(piece.text.startswith(TICKS) for piece in own[1:]) and all(piece.is_field for piece in own[1:]):
+            result.append([replace(own[0], text=" ".join(piece.text for piece in own), is_field=True)])  # choices
+        elif all(piece.is_field or ": " in piece.text or piece.text.endswith(":") for piece in own):
+            result += [own] if has_parties else [[replace(piece, is_field=True)] for piece in own]
         else:
-            result += [[replace(piece, is_field=True)] for piece in pairs] if is_form else [row]
+            result.append(own if len(own) == 1 else row)
     return result
+
+
+def _pairs(row: Row) -> Row:
+    if len(row) == 2 and (BULLET.match(row[0].text) or LABEL.fullmatch(row[0].text)) and not is_value(row[1].text):
+        return [joined(row[0], row[1])]  # an item, or a clause with its number
+    pairs: Row = []
+    for piece in row:
+        if pairs and pairs[-1].text.endswith(":") and not piece.text.endswith(":") and not piece.is_field:
+            pairs[-1] = replace(joined(pairs[-1], piece), is_field=True)
+        else:
+            pairs.append(piece)
+    return pairs
+
+
+def _with_captions(rows: list[Row]) -> list[Row]:
+    """Labels in small type, each over its value. A table's header has more than one row under it."""
+    result: list[Row] = []
+    for at, row in enumerate(rows):
+        above, below = rows[at - 1], rows[at + 1] if at + 1 < len(rows) else None
+        under = [next((one for one in row if abs(one.left - label.left) < 8), None) for label in above]
+        is_last = not below or below[0].size < SMALL * row[0].size or spacing(row, below) > 3 or len(below) < len(row)
+        is_captioned = at and result[-1] is above and above[0].size < SMALL * row[0].size and spacing(above, row) < 3
+        if is_captioned and is_last and sum(map(bool, under)) == len(row) and (len(above) > 1 or _is_formed(result)):
+            texts = (
+                f"{label.text.rstrip(':')}: {one.text if one else ''}" for label, one in zip(above, under, strict=True)
+            )
+            result[-1:] = [
+                [replace(row[0], text=text.strip(), left=label.left, is_boxed=False, is_field=True)]
+                for label, text in zip(above, texts, strict=True)
+            ]
+        else:
+            result.append(row)
+    return result
+
+
+def _is_formed(rows: list[Row]) -> bool:
+    return len(rows) > 1 and rows[-2][0].is_field

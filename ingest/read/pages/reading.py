@@ -13,7 +13,7 @@ from ingest.read.pages.alignment import parted
 from ingest.read.pages.columns import regions_of
 from ingest.read.pages.forms import paired
 from ingest.read.pages.hyphens import Joiner
-from ingest.read.pages.margins import take_margins
+from ingest.read.pages.margins import edges_apart, take_margins
 from ingest.read.pages.paragraphs import ENDS_SENTENCE, Text, label_of, paragraphs_of
 from ingest.read.pages.rows import Piece, Rule, rows_of, runs_on
 from ingest.read.pages.tables import Table, table_of
@@ -48,7 +48,7 @@ def read_pages(pages: Mapping[int, Page]) -> tuple[dict[int, list[Block]], dict[
     last: Part | None = None  # of the region before
     for number, page in pages.items():
         own, last = parts.setdefault(number, []), last if number - 1 in pages else None
-        for region in regions_of(rows[number], page.rules):
+        for region in (one for some in edges_apart(rows[number], page.height) for one in regions_of(some, page.rules)):
             rights = sorted(row[-1].right for row in region)
             margin, found = rights[-1 - len(rights) // 12], list[Part]()
             for some in parted(paired(region), last.columns if isinstance(last, Table) and not own else []):

@@ -41,6 +41,7 @@ class Table:
             del self.rows[0]
         if self.rows and len(earlier.rows) > len(header) and _is_rest_of(earlier.rows[-1], self.rows[0]):
             self.add(earlier.rows[-1], self.rows.pop(0))
+            earlier.merges = [merge for merge in earlier.merges if _covers_nothing(earlier, merge)]
         shift = len(header) - (count - len(self.rows))
         moved = [merge._replace(top=merge.top + shift, bottom=merge.bottom + shift) for merge in self.merges]
         self.merges = [m for m in earlier.merges if m.bottom <= len(header)] + [m for m in moved if m.top > len(header)]

@@ -1,7 +1,7 @@
 """A grid's rows, what their cells look like, and merged cells."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence, Set
 from typing import Any, NamedTuple
 
 from ingest.text.values import as_text
@@ -18,6 +18,14 @@ class Merge(NamedTuple):
     left: int
     bottom: int
     right: int
+
+
+class Hints(NamedTuple):
+    """What a workbook knows of its rows, and a text file does not."""
+
+    merges: Sequence[Merge] = ()
+    bold: Set[int] = frozenset()  # rows that are bold throughout
+    derived: Set[int] = frozenset()  # rows with a formula over other rows of its own column
 
 
 def filled(cells: Sequence[Any]) -> list[int]:
@@ -43,8 +51,10 @@ def is_header(cells: Sequence[Any]) -> bool:
     return values <= len(given) / 4 or (values == len(years) and len(set(years)) > 1)
 
 
-def spread(lines: list[Line], merges: Iterable[Merge], across: Callable[[Merge, Any], bool]) -> list[Line]:
+def spread(lines: list[Line], merges: Sequence[Merge], across: Callable[[Merge, Any], bool]) -> list[Line]:
     """Each merged value in all the rows that it spans, and in all the columns where `across` says so."""
+    if not merges:
+        return lines
     rows = dict(lines)
     last = max(rows, default=0)
     for merge in merges:

@@ -1,7 +1,7 @@
 """Finding the tables in a grid: below and beside one another, among title rows, empty rows and notes."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from itertools import pairwise
 from typing import Any
 
@@ -12,15 +12,29 @@ Part = tuple[list[Line], list[Line]]  # loose rows, and a table's own
 SAMPLE = 2000  # rows
 
 
-def parts_of(lines: list[Line]) -> Iterator[Part]:
-    for notes, rows in _stacked(lines):
-        if gap := _gap_between_tables(rows):
+def parts_of(lines: list[Line], bold: Set[int]) -> Iterator[Part]:
+    parts = list(_stacked(lines, bold))
+    for at, (notes, rows) in enumerate(parts):
+        if at < len(parts) - 1 and not (rows and rows[0][0] in bold) and _are_labelled_values(rows):
+            yield [*notes, *rows], []
+        elif gap := _gap_between_tables(rows):
             left = [(number, cells[:gap]) for number, cells in (*notes, *rows) if filled(cells[:gap])]
             right = [(number, [""] * gap + cells[gap:]) for number, cells in (*notes, *rows) if filled(cells[gap:])]
-            yield from parts_of(sorted(left))
-            yield from parts_of(sorted(right))
+            yield from parts_of(sorted(left), bold)
+            yield from parts_of(sorted(right), bold)
         else:
             yield notes, rows
+
+
+def _are_labelled_values(rows: list[Line]) -> bool:
+    """As above an invoice's items: its number, its date, whom it is for."""
+    pairs = [[cells[at] for at in filled(cells)] for _, cells in rows[:11]]
+    if not 0 < len(rows) < 11 or any(len(pair) not in (2, 4) or is_value(pair[0]) for pair in pairs):
+        return False
+    first = as_text(pairs[0][1])
+    is_heading = not any(map(str.isdigit, first)) or (is_year(first) and all(is_value(pair[1]) for pair in pairs))
+    is_mixed = len({is_value(pair[1]) for pair in pairs[1:]}) > 1 and len(pairs[0]) == 2
+    return pairs[0][0].endswith(":") or is_mixed or not (is_heading or all(is_value(pair[1]) for pair in pairs[1:]))
 
 
 def _gap_between_tables(rows: list[Line]) -> int:
@@ -30,7 +44,8 @@ def _gap_between_tables(rows: list[Line]) -> int:
         return 0
     used = sorted({at for cells in sample for at in filled(cells)})
     for before, after in pairwise(used[1:-1]):
-        if after > before + 1 and not any(is_value(cell) for row in sample[:3] if (cell := cell_at(row, after)) != ""):
+        labels = [cell for row in sample if (cell := cell_at(row, after)) != ""] if after > before + 1 else []
+        if labels and not any(is_value(cell) or cell.lower() in EMPTY for cell in labels[:5]):
             names = [{as_text(side[at]) for at in filled(side)} for side in (sample[0][:after], sample[0][after:])]
             on_left, on_right = (
                 [bool(filled(row[part])) for row in sample] for part in (slice(after), slice(after, None))
@@ -68,7 +83,7 @@ def _is_title(lines: list[Line], at: int) -> bool:
     return has_values == [True, False, True] and heads_values and len(filled(before)) > 1
 
 
-def _stacked(lines: list[Line]) -> Iterator[Part]:
+def _stacked(lines: list[Line], bold: Set[int]) -> Iterator[Part]:
     """After an empty row, only a new header starts a new table."""
     runs = _runs(lines)
     widths = Counter(len(filled(cells)) for _, cells in lines[:SAMPLE])
@@ -80,7 +95,8 @@ def _stacked(lines: list[Line]) -> Iterator[Part]:
             (at for at, (_, cells) in enumerate(run) if _opens_table(cells, run[at + 1 : at + 4], usual, bool(rows))),
             len(run),
         )
-        if rows and not _is_new_table(run[start:], rows, titled=start > 0):
+        is_bolder = len(run) > 1 and run[0][0] in bold and run[1][0] not in bold and rows and run[0][1] != rows[0][1]
+        if rows and not _is_new_table(run[start:], rows, titled=start > 0 or bool(is_bolder)):
             loose = start == len(run) and len(filled(rows[0][1])) > 2 and (run is runs[-1] or len(run) < 4)
             (notes if loose and not _fits_under(run[0][1], rows) else rows).extend(run)
             continue

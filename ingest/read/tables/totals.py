@@ -6,29 +6,28 @@ match is, and whether the row is also shaped unlike the rows that it sums. Subto
 
 import heapq
 import math
-import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ingest.chunk.cells import numbers_in
-from ingest.read.tables.lines import Line, cell_at, filled, is_value
-from ingest.text.values import as_text
+from ingest.read.tables.lines import Hints, Line, cell_at, filled
+from ingest.read.tables.shapes import differences, has_own_day, is_named, says_total, share_words, with_closing_rows
 
 ENOUGH = 8.2  # bits: one table in 300 has such a match by chance
 HOPELESS = -14.0
-SHAPE, CLOSING, SHARED_WORD, EACH_LINK, MISMATCH, UPSIDE_DOWN = 7.0, 3.0, 4.0, 2.5, 2.0, 2.0
-NEAR, MOST_STARTS, MOST_COLUMNS, LEVELS = 200, 2000, 40, 4
-_NAMED = re.compile(r"(?:grand |sub-?)?totals?:?|sum:?", re.I)
+EACH_SIGN, CLOSING, GRAND_TOTAL, SHARED_WORD = 4.0, 3.0, 7.0, 4.0  # for a total
+EACH_LINK, MISMATCH, UPSIDE_DOWN, ALONE, OWN_DAY = 2.5, 2.0, 2.0, 12.0, 12.0  # against
+NEAR, MOST_STARTS, MOST_COLUMNS, LEVELS = 200, 200, 40, 4
 
 
 class Totals(NamedTuple):
     sure: set[int]  # row numbers
-    doubtful: int | None
+    doubtful: int | None = None
 
 
 @dataclass(frozen=True)
@@ -38,7 +37,8 @@ class _Chain:
     score: float
     at: int  # the last one's place; or, with no `before`, the place before the first summed row
     before: "_Chain | None" = None
-    start: int = 0
+    start: int = 0  # of the rows that the last one sums
+    first: int = 0  # of all the rows that it covers
 
     def links(self) -> list["_Chain"]:
         found, link = [], self
@@ -48,32 +48,43 @@ class _Chain:
         return found
 
 
-def totals_in(body: Sequence[Line], shown: Sequence[Line]) -> Totals:
+def totals_in(body: Sequence[Line], shown: list[Line], hints: Hints) -> Totals:
     """`shown` are the same rows with their merged cells spread, which must not count twice in a sum."""
     width = max(len(cells) for _, cells in body)
     columns = (numbers_in([cell_at(cells, at) for _, cells in body]) for at in range(min(width, 10 * MOST_COLUMNS)))
     amounts = [column for column in columns if column][:MOST_COLUMNS]
-    sure = {body[-1][0]} if len(body) > 1 and _is_named(body[-1][1]) else set()
+    told = {number for number, _ in body[1:] if number in hints.derived}
+    told |= {body[-1][0]} if len(body) > 1 and is_named(body[-1][1]) else set()
     if not amounts or len(body) < 3:
-        return Totals(sure, None)
-    numbers = np.array(amounts).T
-    sure |= _at_all_levels(numbers, list(shown), 0) or _at_all_levels(numbers[::-1], list(shown)[::-1], UPSIDE_DOWN)
-    level = _Level(numbers, list(shown), set())
-    is_doubtful = not sure and level.matches(0, len(body) - 1, len(body)) and level.bits(0, len(body) - 1) > 2
-    return Totals(sure, body[-1][0] if is_doubtful else None)
+        return Totals(told)
+    numbers, sure, doubtful = np.array(amounts).T, set[int](), list[int]()
+
+    def search(step: int) -> set[int]:
+        left = [at for at, (number, _) in enumerate(shown) if number not in sure][::step]
+        return _at_all_levels(numbers[left], [shown[at] for at in left], hints.bold, step < 0, doubtful)
+
+    below = search(1)
+    sure |= below or search(-1)
+    if sure and len(below) < 2:  # a pivot table has its subtotals above their rows, and its total below
+        sure |= search(1)
+    level = _Level(numbers, shown, set(), hints.bold)
+    if not sure and level.matches(0, len(body) - 1, len(body)) and level.bits(0, len(body) - 1) > 1:
+        doubtful.append(body[-1][0])
+    sure = with_closing_rows(shown, sure | told)
+    return Totals(sure, next((number for number in doubtful if number not in sure), None))
 
 
-def _is_named(cells: list[Any]) -> bool:
-    """Then it is a total even if its arithmetic is off. It is also how a person settles a doubtful row."""
-    first, *rest = (cells[at] for at in filled(cells))
-    return bool(_NAMED.fullmatch(as_text(first)) and rest) and all(map(is_value, rest))
-
-
-def _at_all_levels(numbers: NDArray[np.float64], lines: list[Line], doubt: float) -> set[int]:
+def _at_all_levels(
+    numbers: NDArray[np.float64], lines: list[Line], bold: Set[int], is_upside_down: bool, doubtful: list[int]
+) -> set[int]:
     """Each subtotal takes the place of its rows, and what remains is searched again."""
     totals: set[int] = set()
     for _ in range(LEVELS):
-        if not (links := _Level(numbers, lines, totals).links(doubt)):
+        if len(lines) < 2:
+            break
+        level = _Level(numbers, lines, totals, bold)
+        if not (links := level.links(UPSIDE_DOWN * is_upside_down)):
+            doubtful += [] if is_upside_down else level.doubtful
             break
         totals |= {lines[link.at][0] for link in links}
         summed = {at for link in links for at in range(link.start, link.at)}
@@ -83,20 +94,23 @@ def _at_all_levels(numbers: NDArray[np.float64], lines: list[Line], doubt: float
 
 
 class _Level:
-    def __init__(self, numbers: NDArray[np.float64], lines: list[Line], totals: set[int]) -> None:
-        self._numbers, self._lines, self._totals = np.nan_to_num(numbers), lines, totals
+    def __init__(self, numbers: NDArray[np.float64], lines: list[Line], totals: set[int], bold: Set[int]) -> None:
+        self._numbers, self._lines, self._totals, self._bold = np.nan_to_num(numbers), lines, totals, bold
         self._sums = np.vstack([np.zeros(numbers.shape[1]), self._numbers.cumsum(axis=0)])
         self._steps = np.array([_step(column[:NEAR]) for column in self._numbers.T])
+        self.doubtful: list[int] = []
 
     def links(self, doubt: float) -> list[_Chain]:
         """Of the chains with enough evidence."""
-        best = {start: _Chain(-ENOUGH - doubt, start - 1) for start in self._starts()}
+        best = {start: _Chain(-ENOUGH - doubt, start - 1, first=start) for start in self._starts()}
         waiting, found = sorted(best), []
         while waiting:
             chain = best[start := heapq.heappop(waiting)]
             for at in self._ends(start, far=start == 0 or chain.score > 0):
-                link = _Chain(chain.score + self._gain(chain, at), at, chain, start)
-                found.append((link.score + self._closing(link), link))
+                link = _Chain(chain.score + self._gain(chain, at), at, chain, start, chain.first)
+                found.append((link.score + self._for_its_place(link), link))
+                is_near_miss = link.score > 0 >= found[-1][0] and 3 * (at + 1 - link.first) > len(self._lines)
+                self.doubtful += [self._lines[at][0]] if is_near_miss else []
                 if link.score > (best[at + 1].score if at + 1 in best else HOPELESS):
                     if at + 1 not in best:
                         heapq.heappush(waiting, at + 1)
@@ -112,15 +126,13 @@ class _Level:
         return chosen
 
     def _starts(self) -> list[int]:
-        """Where a group may start: at the top, after an empty row, and after a row that is shorter than most."""
+        """Where a group may start: at the top, after an empty or a short row, or a little above a marked one."""
         widths = [len(filled(cells)) for _, cells in self._lines]
         usual, numbers = Counter(widths).most_common(1)[0][0], [number for number, _ in self._lines]
-        after = (
-            at
-            for at in range(1, len(widths))
-            if not self._totals and (widths[at - 1] < usual or abs(numbers[at] - numbers[at - 1]) > 1)
-        )
-        return [0, *list(after)[:MOST_STARTS]]
+        places = range(1, 0 if self._totals else len(widths))
+        after = [at for at in places if widths[at - 1] < usual or abs(numbers[at] - numbers[at - 1]) > 1]
+        marked = [at for at in places[:NEAR] if numbers[at] in self._bold or says_total(self._lines[at][1])]
+        return [0, 1, *after[:MOST_STARTS], *(start for at in marked for start in range(max(at - 20, 0), at - 1))]
 
     def _ends(self, start: int, far: bool) -> list[int]:
         count = len(self._lines)
@@ -139,7 +151,7 @@ class _Level:
     def _agreeing(self, start: int, first: int, end: int) -> NDArray[np.bool_]:
         own, sums = self._numbers[first:end], self._sums[first:end] - self._sums[start]
         # An export shows rounded figures, so a large total may be off by one in its last place.
-        slack = np.where(np.abs(own) > 2000 * self._steps, 1.5 * self._steps, self._steps / 100)
+        slack = np.where(np.abs(own) > 400 * self._steps, 1.5 * self._steps, self._steps / 100)
         agreeing: NDArray[np.bool_] = (np.abs(own - sums) <= slack) & (own != 0)
         return agreeing
 
@@ -150,38 +162,58 @@ class _Level:
         for column in np.flatnonzero(agreeing):
             terms = self._numbers[start:at, column]
             terms, total = terms[terms != 0], self._numbers[at, column]
-            if len(terms) > 1 and not (len(terms) == 2 and terms[1] / terms[0] in (1, 2)):
-                bits += max(math.log2(abs(total) / _step(terms[:NEAR])), 0)
+            if len(terms) > 1 and total not in terms and not (len(terms) == 2 and terms[1] / terms[0] in (1, 2)):
+                is_rounded = not math.isclose(terms.sum(), total)
+                bits += max(math.log2(abs(total) / _step(terms[:NEAR])) - 2 * is_rounded, 0)
                 most_terms = max(most_terms, len(terms))
         own = self._numbers[at]
         others = ((own != 0) & ~agreeing & (own != self._numbers[at - 1])).sum()  # a repeated year is a label
         return float(bits + (min(2 * most_terms - 3, 9) if most_terms > 2 else 0) - MISMATCH * min(others, 3))
 
     def _gain(self, chain: _Chain, at: int) -> float:
-        start = chain.at + 1
+        start, (number, cells) = chain.at + 1, self._lines[at]
         summed = [cells for _, cells in self._lines[max(start, at - 20) : at]]
-        of_totals = sum(number in self._totals for number, _ in self._lines[max(start, at - NEAR) : at])
-        if self._totals and (not of_totals or self._lines[at][0] in self._totals):
+        of_totals = sum(other in self._totals for other, _ in self._lines[max(start, at - NEAR) : at])
+        if self._totals and (not of_totals or number in self._totals):
             return 2 * HOPELESS
-        cells = self._lines[at][1]
-        is_apart = _is_unlike(cells, summed)
-        echoes = bool(chain.before) and _share_words(cells, self._lines[chain.at][1], summed)
+        signs = self._signs(start, at) + 2 * (of_totals > 1)
+        echoes = bool(chain.before) and share_words(cells, self._lines[chain.at][1], summed)
+        doubt = OWN_DAY * has_own_day(cells, summed)
         if (self._numbers[start:at] != 0).any(axis=1).sum() == 1:  # two rows often hold the same amount
-            return (
-                1.0 if chain.before and (is_apart or echoes) else ENOUGH + 1 if of_totals and _is_named(cells) else -1
-            )
-        shape = SHAPE if is_apart or of_totals > 1 or _is_named(cells) else 0
-        return self.bits(start, at) + shape + SHARED_WORD * echoes - EACH_LINK * bool(chain.before)
+            closes = all(filled(row) == filled(cells) for _, row in self._lines[at + 1 : at + 2])
+            is_plain = signs > 1 and (closes or says_total(cells))
+            return (ENOUGH + 1 if is_plain else 0.1 if signs or echoes else -1) - doubt
+        return (
+            self.bits(start, at)
+            + EACH_SIGN * min(signs, 2)
+            + SHARED_WORD * echoes
+            - EACH_LINK * bool(chain.before)
+            - doubt
+        )
 
-    def _closing(self, chain: _Chain) -> float:
-        """For a chain that runs from the first row to the last, or to a grand total."""
+    def _signs(self, start: int, at: int) -> int:
+        """In how many ways a row stands out from those that it sums."""
+        (number, cells), summed = self._lines[at], self._lines[max(start, at - 20) : at]
+        is_bolder = number in self._bold and summed[-1][0] not in self._bold
+        return differences(cells, [row for _, row in summed]) + 2 * (is_bolder or says_total(cells))
+
+    def _for_its_place(self, chain: _Chain) -> float:
+        """For a chain over the whole table, less a grand total at either end, and against one over a part."""
         last = len(self._lines) - 1
-        if chain.at < last - 1 or (links := chain.links())[-1].start > 1:
-            return 0
-        if chain.at == last:
-            return CLOSING
-        sums, own = self._numbers[[link.at for link in links]].sum(axis=0), self._numbers[last]
-        return CLOSING + SHAPE if len(links) > 1 and (np.isclose(sums, own) & (own != 0)).any() else 0
+        if chain.at < last - 1 or chain.first > 1:
+            is_alone = chain.before and not chain.before.before and not self._totals
+            own, after = self._lines[chain.at][1], self._lines[chain.at + 1 : chain.at + 10]
+            is_footer = chain.first == 0 and len(after) < 9 and all(filled(row) == filled(own) for _, row in after)
+            if says_total(own) or (is_footer and self._signs(chain.start, chain.at)):
+                return 0
+            # Subtotals cover their table. A match in a small part of it is one of the many that were tried.
+            tried = 3 * math.log2((last + 1) / (chain.at + 1 - chain.first))
+            return -tried - ALONE * bool(is_alone and not self._signs(chain.start, chain.at))
+        links = chain.links()
+        outside = [at for at in (0, last) if at < chain.first or at > chain.at]
+        parts, grand = self._numbers[[link.at for link in links]], self._numbers[outside]
+        has_grand_total = (np.isclose(parts.sum(axis=0), grand) & (grand != 0) & ((parts != 0).sum(axis=0) > 1)).any()
+        return CLOSING + GRAND_TOTAL if has_grand_total else CLOSING * (chain.at == last and not grand.any())
 
 
 def _step(values: NDArray[np.float64]) -> float:
@@ -189,25 +221,3 @@ def _step(values: NDArray[np.float64]) -> float:
     common = math.gcd(*(round(value * 10_000) for value in values.tolist())) or 1
     power = 10 ** (len(str(common)) - len(str(common).rstrip("0")))
     return float(power * (5 if common // power % 5 == 0 else 1) / 10_000)
-
-
-def _is_unlike(cells: list[Any], summed: list[list[Any]]) -> bool:
-    """It lacks what all the summed rows have, has a word where they have values, or adds a word to their label."""
-    records = [row for row in summed if len(filled(row)) > 1] or summed
-    for at in set(filled(records[0])).intersection(*map(filled, records[1:])):
-        own, theirs = cell_at(cells, at), {row[at] for row in records}
-        if own == "" or (not is_value(own) and all(map(is_value, theirs))):
-            return True
-        if len(theirs) == 1 and not is_value(own) and as_text(label := theirs.pop()) in own and label != own:
-            return True
-    return False
-
-
-def _share_words(cells: list[Any], earlier: list[Any], summed: list[list[Any]]) -> bool:
-    """With the total before it, and not with the rows between. In a script without spaces a sign counts as a word."""
-
-    def words(row: list[Any]) -> set[str]:
-        labels = " ".join(row[at] for at in filled(row) if not is_value(row[at]))
-        return set(re.findall(r"[\u3040-\u9fff]|[^\W\d]{3,}", labels.casefold()))
-
-    return bool((words(cells) & words(earlier)).difference(*map(words, summed)))

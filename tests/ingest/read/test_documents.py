@@ -92,6 +92,62 @@ def test_a_text_box_that_word_stores_twice_stands_once_in_its_own_paragraph():
     assert paragraphs_of("a.docx", saved(document)) == ["# Storage", "Keep dry."]
 
 
+def body_of(xml):
+    document = docx.Document()
+    for part in parse_xml(f"<w:body {W}>{xml}</w:body>"):
+        document.element.body.sectPr.addprevious(part)
+    return saved(document)
+
+
+def run_of(text, look=""):
+    return f'<w:r><w:rPr>{look}</w:rPr><w:t xml:space="preserve">{text}</w:t></w:r>'
+
+
+def field_of(data):
+    marks = (
+        f'<w:r><w:fldChar w:fldCharType="{kind}">{inner}</w:fldChar></w:r>'
+        for kind, inner in (("begin", f"<w:ffData>{data}</w:ffData>"), ("end", ""))
+    )
+    return "".join(marks)
+
+
+def row_of(*texts):
+    return f"<w:tr>{''.join(f'<w:tc><w:p>{run_of(text)}</w:p></w:tc>' for text in texts)}</w:tr>"
+
+
+CHOICES = '<w:ddList><w:result w:val="1"/><w:listEntry w:val="Low"/><w:listEntry w:val="High"/></w:ddList>'
+UNDERLINED = '<w:u w:val="single"/>'
+
+
+@pytest.mark.parametrize(
+    ("xml", "text"),
+    [
+        (f'<w:p>{run_of("Take 5 ")}<w:r><w:sym w:font="Symbol" w:char="F06D"/><w:t>g.</w:t></w:r></w:p>', "Take 5 µg."),
+        ("<w:p><w:r><w:t>Day</w:t><w:noBreakHyphen/><w:t>long.</w:t></w:r></w:p>", "Day-long."),
+        (
+            f"<w:p>{field_of('<w:checkBox><w:checked/></w:checkBox>')}{run_of(' Risk: ')}{field_of(CHOICES)}</w:p>",
+            "[x] Risk: High",
+        ),
+        (f"<w:p>{run_of('Hi.')}</w:p><w:p>{run_of('The stage', UNDERLINED)}</w:p>", "## The stage"),
+        (
+            f"<w:tbl>{row_of('a', 'b')}<w:sdt><w:sdtContent>{row_of('c', 'd')}</w:sdtContent></w:sdt></w:tbl>",
+            "| a | b |\n| --- | --- |\n| c | d |",
+        ),
+    ],
+)
+def test_word_loses_nothing_that_is_not_stored_as_plain_text(xml, text):
+    assert paragraphs_of("a.docx", body_of(xml))[-1] == text
+
+
+def test_two_lists_of_one_definition_count_on():
+    document, clause = numbered_word([("decimal", "%1.")])
+    second = parse_xml(f'<w:num {W} w:numId="91"><w:abstractNumId w:val="90"/></w:num>')
+    document.part.numbering_part.element.append(second)
+    clause("One.", 0)
+    clause("Two.", 0)._p.pPr.numPr.numId.val = 91
+    assert paragraphs_of("a.docx", saved(document)) == ["1. One.\n2. Two."]
+
+
 def test_rich_text_as_wordpad_and_word_write_it():
     data = (
         rb"{\rtf1\ansi\ansicpg1250 {\header Draft \'b3\par}Area: 4 m\super 2\nosupersub  at \deleted 9\deleted0 8."
@@ -141,6 +197,10 @@ def test_a_page_that_was_exported_as_doc_is_read_as_a_page(data):
             "<ul><!-- a --><li>b<!-- c --></ul><pre>d<!-- e --></pre><h2>f<!-- g --></h2>",
             ["- b", "```\nd\n```", "## f"],
         ),
+        (
+            "<ul class=inline-task-list><li class=checked>a<li>b</ul><ol reversed><li>c<li>d",
+            ["- [x] a\n- [ ] b", "2. c\n1. d"],
+        ),
         ("<ol start=4><li>a<ol type=a><li>b</ol><li value=9>c</ol>", ["4. a\n  - a. b\n9. c"]),
         (
             "<table><tfoot><tr><td colspan=3>End<thead><tr><th rowspan=2>City<th colspan=2>Cap<tr><th>Low<th>High"
@@ -164,9 +224,10 @@ MARKUP = {
         ["= Caps", "Acme pays ~~ten~~ 10^2.", TABLE, "----\n== code\n\n// kept\n----"],
     ),
     "a.org": (
-        "#+TITLE: Caps\n#+DATE: <2024-05-01 Wed>\n* Pay\n:PROPERTIES:\n:ID: 7\n:END:\n# unseen\nPays +ten+ 1+1+1.\n"
+        "#+TITLE: Caps\n#+DATE: <2024-05-01 Wed>\n* Pay\n:PROPERTIES:\n:ID: 7\n:COST: 40\n:END:\n"
+        "# unseen\nPays +ten+ 1+1+1.\n"
         "* COMMENT Old\nunseen\n** unseen\n* Code\n#+begin_src sh\n# kept\n#+end_src\n",
-        ["* Pay", "Pays ~~ten~~ 1+1+1.", "* Code", "#+begin_src sh\n# kept\n#+end_src"],
+        ["* Pay", "COST: 40", "Pays ~~ten~~ 1+1+1.", "* Code", "#+begin_src sh\n# kept\n#+end_src"],
     ),
     "a.mediawiki": (
         "= Caps =\nDate: 2024-05-01\n\n'''Pays''' <s>ten</s> 10<sup>2</sup>&nbsp;<ref>Rule 4</ref><!-- unseen -->\n"

@@ -49,6 +49,18 @@ def test_a_slack_export_reads_as_conversations_with_names_threads_and_dates(fold
     assert folder.rows("channels") == [{"name": "ops", "purpose": "Repairs", "members": ["Front Desk"]}]
 
 
+def test_a_shared_message_keeps_its_author_and_an_alert_its_fields(folder):
+    alert = {"title": "Freezer warm", "fields": [{"title": "Severity", "value": "High"}], "color": "f00"}
+    shared = said("U01", 0, "Look", attachments=[{"author_name": "Yard Crew", "text": "I am off"}, alert])
+    laid_out = said(
+        "U02", 9, "", blocks=[{"type": "section", "text": {"type": "mrkdwn", "text": "<!subteam^S01> call"}}]
+    )
+    folder.ingest({"users.json": json.dumps(USERS), "ops/2025-03-04.json": json.dumps([shared, laid_out])})
+    assert texts(folder, "ops/2025-03-04.json")[0].endswith(
+        "Front Desk: Look\n> Yard Crew: I am off\nFreezer warm Severity: High\n\n[12:00 UTC] Yard Crew: @group call"
+    )
+
+
 def test_a_slack_day_without_its_people_says_so_and_gets_their_names_when_they_come(folder):
     day = "slack/ops/2025-03-05.json"
     assert "users.json" in folder.ingest({day: json.dumps(EXPORT[day])}).warnings[0].reason

@@ -1,6 +1,7 @@
 """A PDF as a person reads it."""
 
 import io
+import itertools
 import re
 import textwrap
 from random import Random
@@ -13,6 +14,8 @@ from reportlab.lib.styles import getSampleStyleSheet
 from reportlab.pdfgen.canvas import Canvas
 
 from ingest.read.formats import pdf
+from ingest.read.pages.reading import Page, read_pages
+from ingest.read.pages.rows import Piece, Rule, pieces_of
 from tests.ingest.read.support import paragraphs_of
 
 STYLES = getSampleStyleSheet()
@@ -210,3 +213,83 @@ def test_lists_clauses_hyphens_and_struck_words_come_out_as_they_read():
     ]
     data = flowed([paragraph("It is <strike>free of charge</strike> 10<super>6</super> now, in H<sub>2</sub>O.")])
     assert "It is ~~free of charge~~ 10^6 now, in H2O." in paragraphs_of("a.pdf", data)
+
+
+@pytest.mark.parametrize(("text", "size"), [("Schedule {}", 16), ("Invoice 104{}", 10)])
+def test_a_heading_whose_number_keeps_step_with_the_pages_is_no_page_number(text, size):
+    def page(number):
+        return lambda canvas: (
+            canvas.drawString(60, 700, f"The {WORDS[number]} clause follows here, and it is as long as any other."),
+            canvas.setFontSize(size),
+            canvas.drawString(60, 790, text.format(number)),
+        )
+
+    found = paragraphs_of("a.pdf", drawn(*map(page, (1, 2, 3))))
+    assert [line.lstrip("# ") for line in found[::2]] == [text.format(number) for number in (1, 2, 3)]
+
+
+def test_a_statement_keeps_money_in_apart_from_money_out_under_its_repeated_header():
+    def page(day):
+        rows = [
+            ("Day", "Paid out", "Paid in", "Balance"),
+            (f"{day} May", "7.50", "", "92.50"),
+            ("9 May", "", f"{day}.00", "1.00"),
+        ]
+        return placed(*((60 + 90 * x, 760 - 16 * y, text) for y, row in enumerate(rows) for x, text in enumerate(row)))
+
+    header = "| Day | Paid out | Paid in | Balance |\n| --- | --- | --- | --- |"
+    assert paragraphs_of("a.pdf", drawn(page(1), page(2))) == [
+        f"{header}\n| {day} May | 7.50 |  | 92.50 |\n| 9 May |  | {day}.00 | 1.00 |" for day in (1, 2)
+    ]
+
+
+def test_two_parties_keep_their_own_particulars():
+    rows = [("Seller", "Buyer"), ("Name: Acme", "Name: Birch"), ("City: Leeds", "City: Bonn")]
+    page = placed(*((60 + 250 * x, 700 - 14 * y, text) for y, row in enumerate(rows) for x, text in enumerate(row)))
+    assert paragraphs_of("a.pdf", drawn(page))[0].endswith("| Name: Acme | Name: Birch |\n| City: Leeds | City: Bonn |")
+
+
+def test_small_labels_belong_to_the_values_under_them():
+    def page(canvas):
+        for at, (label, value) in enumerate([*ENTERED.items(), ("Shed", "None")]):
+            for size, drop, text in ((7, 0, label), (11, 13, value)):
+                canvas.setFontSize(size)
+                canvas.drawString(60 + 200 * (at % 2), 700 - 36 * (at // 2) - drop, text)
+
+    lines = "\n".join(paragraphs_of("a.pdf", drawn(page))).split("\n")
+    assert lines == [*(f"{label}: {value}" for label, value in ENTERED.items()), "Shed: None"]
+
+
+def test_a_sidebar_is_read_apart_from_the_text_beside_it():
+    texts = [" ".join(sentences(Random(at), 2)) for at in range(3)]
+    lines = [line for text in texts for line in (*textwrap.wrap(text, 60), "")]
+    side = [(60, 700 - 13 * at, f"Skill {letter}") for at, letter in enumerate("ABCDEFGHIJK")]
+    page = placed(*side, *((200, 700 - 13 * at, line) for at, line in enumerate(lines)))
+    assert paragraphs_of("a.pdf", drawn(page))[-3:] == texts
+
+
+def test_a_table_with_sides_on_only_some_rows_is_one_table():
+    cells = [["Plan", "Use"], ["Basic", "Teams"], ["Plus", "Offices"], ["Top", "Firms"]]
+    style = [("GRID", (0, row), (-1, row), 0.5, "black") for row in (1, 3)]
+    assert "| Plan | Use |\n| --- | --- |\n| Basic | Teams |\n| Plus | Offices |\n| Top | Firms |" in paragraphs_of(
+        "a.pdf", flowed([platypus.Table(cells, style=style)])
+    )
+
+
+@settings(max_examples=300)
+@given(st.integers(0, 10**9))
+def test_no_layout_loses_a_word(seed):
+    random, pages, count = Random(seed), {}, itertools.count()
+    for number in range(1, random.randint(2, 4)):
+        runs = []
+        for y in range(700, 700 - 12 * random.randint(0, 20), -12):
+            for x in random.sample([50, 180, 310, 440], random.randint(0, 4)):
+                text = (
+                    f"{random.choice(['', 'The ', 'and the long ', '• ', '1. '])}w{next(count)}z{random.choice('.:  ')}"
+                )
+                runs.append(Piece(text, x, x + random.choice([40, 110, 200]), y, random.choice([10, 10, 10, 8, 14])))
+        level = [Rule(40, random.choice([300, 560]), y - 3) for y in random.sample(range(460, 712, 12), 6)]
+        upright = [Rule(random.choice([400, 600]), 720, x) for x in random.sample([45, 175, 305, 435, 565], 3)]
+        pages[number] = Page(pieces_of(runs, upright), 842, level)
+    blocks, margins = read_pages(pages)
+    assert set(re.findall(r"w(\d+)z", f"{blocks} {margins}")) == set(map(str, range(next(count))))

@@ -4,17 +4,23 @@ import csv
 import datetime
 import html
 import io
+import re
 from dataclasses import dataclass, field
+from itertools import product
 from random import Random
 
 import openpyxl
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from openpyxl.styles import Font
 
 from ingest.read.formats.number_formats import shown
 from ingest.read.prepare import Job, prepare
+from ingest.read.tables.grids import add_grid
+from ingest.read.tables.lines import Hints, Merge
 from ingest.runtime.errors import BadRequestError
+from ingest.text.document import Document
 from tests.office_samples import rates
 from tests.samples import converted, saved, workbook
 
@@ -350,3 +356,84 @@ def test_an_unclear_code_page_names_the_option_which_is_remembered(folder):
     assert len(folder.ingest(encoding="auto").warnings) == 2
     with pytest.raises(BadRequestError, match="--encoding 'polish' is unknown"):
         folder.ingest(encoding="polish")
+
+
+def sheet_of(text, bold=()):
+    """Rows are parted by ` / `."""
+    sheet = (book := openpyxl.Workbook()).active
+    for number, row in enumerate(text.split(" / "), 1):
+        sheet.append([float(cell) if re.fullmatch(r"-?[\d.]+", cell) else cell or None for cell in row.split(",")])
+        for cell in sheet[number] if number in bold else ():
+            cell.font = Font(bold=True)
+    return read("a.xlsx", saved(book))
+
+
+@pytest.mark.parametrize(
+    ("text", "bold", "amounts"),
+    [
+        (
+            "Zeile,n / Ost,310 / a,110 / b,200 / West,400 / c,150 / d,250 / Nord,90 / e,90 / Gesamt,800",
+            (2, 5, 8, 10),
+            [110, 200, 150, 250, 90],
+        ),
+        (
+            "Line,n / Housing,1650 / Rent,1400 / Power,250 / Food,623 / Shop,483 / Dining,140 / Alles,2273",
+            (),
+            [1400, 250, 483, 140],
+        ),
+        (
+            "Item,Qty,Price,n / Advice,10,150,1500 / Netto,,,1500 / MwSt,,,120 / Brutto,,,1620 / Bezahlt,,,100",
+            (),
+            [1500],
+        ),
+        ("Who,n / a,71 / b,84 / Mittel,=AVERAGE(B2:B3) / Spanne,=B3-B2", (), [71, 84]),
+        ("Day,Ref,n / 2024-01-02,R1,125 / 2024-01-03,R2,250.5 / 2024-01-04,,375.5", (), [125, 250.5, 375.5]),
+        ("What,n / a,1234.5 / b,310.25 / paid,-1234.5 / c,310.25", (), [1234.5, 310.25, -1234.5, 310.25]),
+        (
+            "Product,n / Camera,849.99 / Lens,229.5 / Kit,1079.49 / Tripod,64.9 / Bag,39",
+            (),
+            [849.99, 229.5, 1079.49, 64.9, 39],
+        ),
+    ],
+)
+def test_pivots_invoices_and_statements_have_their_own_rows_and_no_others(text, bold, amounts):
+    assert [row["n"] and float(row["n"]) for row in sheet_of(text, bold)[0][0]] == amounts
+
+
+def test_a_label_that_stands_once_for_a_group_is_filled_down_where_subtotals_prove_it_and_is_reported_elsewhere():
+    rows = "Region,Rep,n / East,a,111 / ,b,200 / {}West,c,45 / ,d,80{}"
+    (records,), _, warnings = sheet_of(rows.format("Summe,,311 / ", " / Summe,,125"))
+    assert ([row["Region"] for row in records], warnings) == (["East", "East", "West", "West"], [])
+    assert "column Region is empty in many rows" in sheet_of(rows.format("", ""))[2][0]
+
+
+def test_bold_type_marks_a_header_and_the_particulars_above_a_table_are_text():
+    text = "Invoice no,INV-204 / Bill to,Beta / , / Who,Dept / a,HR / b,IT / , / Room,Floor / Blue,First / Red,Top"
+    tables, notes, _ = sheet_of(text, bold=(4, 8))
+    assert [list(records[0]) for records in tables] == [["Who", "Dept"], ["Room", "Floor"]]
+    assert notes == "Invoice no | INV-204\n\nBill to | Beta"
+
+
+def test_hours_can_be_summed_and_a_stray_quote_is_reported():
+    prepared = prepare(Job("a.xlsx", workbook(Hours=[["who", "worked"], ["a", datetime.timedelta(hours=37.5)]])))
+    assert prepared.records.select(["text", "values"]).to_pylist() == [
+        {"text": "who: a; worked: 37:30", "values": ["a", "37.5"]}
+    ]
+    assert "stray quote mark in row 2" in read("a.csv", 'item,size\npipe,"3 inch\ntv,55" wide\ncable,2m\n')[2][0]
+
+
+CELLS = st.sampled_from(
+    ["", "", "", "word", "word", "word", "1", "2", "3", "2024", "2025", "1.5", "2024-01-02", "Total"]
+)
+
+
+@settings(max_examples=400)
+@given(st.lists(st.lists(CELLS, max_size=6), max_size=12), st.lists(st.tuples(*[st.integers(0, 4)] * 4), max_size=2))
+def test_no_grid_loses_a_word(rows, spans):
+    rows = [[f"w{y}x{x}z" if cell == "word" else cell for x, cell in enumerate(row)] for y, row in enumerate(rows)]
+    merges = [Merge(top + 1, left, top + tall // 3 + 1, left + wide // 2) for top, left, tall, wide in spans]
+    for merge in merges:
+        for y, x in product(range(merge.top - 1, min(merge.bottom, len(rows))), range(merge.left, merge.right + 1)):
+            rows[y][x : x + 1] = rows[y][x : x + 1] if (y + 1, x) == merge[:2] else [""] * (x < len(rows[y]))
+    add_grid(document := Document(), list(enumerate(rows, 1)), hints=Hints(merges))
+    assert set(re.findall(r"w\d+x\dz", str(rows))) == set(re.findall(r"w\d+x\dz", str(document)))
