@@ -23,7 +23,7 @@ def spans_of(block: Block) -> list[Span]:
     if block.kind == "heading":
         return [Span(0, len(block.text), HEADING)]
     if block.kind == "text":
-        return [Span(start, end, SENTENCE) for start, end in sentences(block.text)]
+        return [Span(start, end, SENTENCE) for start, end in sentences(block.text, block.labels)]
     lines = re.finditer(r"[^\n]+", block.text)
     rows_from = block.header_lines if block.kind == "table" else len(block.text)
     return [
@@ -33,10 +33,12 @@ def spans_of(block: Block) -> list[Span]:
     ]
 
 
-def sentences(text: str) -> Iterator[tuple[int, int]]:
+def sentences(text: str, labels: tuple[str, ...] = ()) -> Iterator[tuple[int, int]]:
     for start, end in pairwise([0, *(found.end() for found in _FRESH_LINE.finditer(text)), len(text)]):
         marker = MARKER.match(text, start, end)
-        for begin, finish in pairwise([*_starts(text, marker.end() if marker else start, end), end]):
+        first = marker.end() if marker else start
+        first += next((len(label) + 1 for label in labels if text.startswith(f"{label} ", first)), 0)
+        for begin, finish in pairwise([*_starts(text, first, end), end]):
             piece = text[begin:finish]
             if piece.strip():
                 yield begin + len(piece) - len(piece.lstrip()), begin + len(piece.rstrip())

@@ -24,6 +24,7 @@ class Paragraph:
     label: str = ""  # its bullet, or its number as it is shown
     depth: int = 0  # in a list
     is_code: bool = False
+    is_automatic: bool = True  # its label changes when a clause is added, and its statements must not
 
     @property
     def is_title(self) -> bool:
@@ -83,11 +84,13 @@ def blocks_of(flow: Flow) -> list[Block]:
             blocks.append(_alone(part, text))
             indents = []
         else:
-            above = f"{blocks.pop().text}\n" if indents else ""
+            above = blocks.pop() if indents else Block("")
             indents = [*(depth for depth in indents if depth < part.depth), part.depth]
             bullet = "" if re.fullmatch(r"-|\d{1,3}[.)]", part.label) else "- "
             indent = "  " * (len(indents) - 1)
-            blocks.append(Block(f"{above}{indent}{bullet}{part.label} " + text.replace("\n", f"\n{indent}  ")))
+            item = f"{indent}{bullet}{part.label} " + text.replace("\n", f"\n{indent}  ")
+            labels = (*above.labels, part.label) if bullet and part.is_automatic else above.labels
+            blocks.append(Block(f"{above.text}\n{item}".lstrip("\n"), labels=tuple(dict.fromkeys(labels))))
     return blocks
 
 
@@ -108,7 +111,9 @@ def _alone(paragraph: Paragraph, text: str) -> Block:
         return heading(label + plain(text), paragraph.level or 1)
     if paragraph.is_code:
         return Block(f"```\n{text}\n```", "code")
-    return Block(f"**{label}{text[2:]}" if re.fullmatch(r"\*\*[^*]+\*\*", text) else label + text)
+    if re.fullmatch(r"\*\*[^*]+\*\*", text):
+        return Block(f"**{label}{text[2:]}")
+    return Block(label + text, labels=(paragraph.label,) if label and paragraph.is_automatic else ())
 
 
 def _table(grid: Grid) -> list[Block]:

@@ -15,6 +15,7 @@ class Block:
     name: str = ""  # of either: its words without markup
     header_lines: int = 0  # of a table: how many lines each piece repeats
     place: Place = field(default_factory=dict)
+    labels: tuple[str, ...] = ()  # automatic numbers that open its lines, and are no part of their sentences
 
 
 @dataclass(frozen=True)

@@ -51,8 +51,10 @@ def statements_of(entry: Entry) -> list[Statement]:
                 found.append(Statement(span.start, span.end, VERBATIM, None))
         elif span.kind != HEADING:
             line = text.rfind("\n", 0, span.start) + 1
-            is_item = span.kind == SENTENCE and bool(BULLET.fullmatch(text, line, span.start))
-            found.append(Statement(line if is_item else span.start, span.end, span.kind, number, is_item))
+            opens_line = span.kind == SENTENCE and not (found and found[-1].end > line)
+            is_item = opens_line and bool(BULLET.match(text, line, span.start))
+            has_label = opens_line and bool(text[line : span.start].strip(" \t>"))  # a bullet, or a clause's number
+            found.append(Statement(line if has_label else span.start, span.end, span.kind, number, is_item))
             number += 1
     code = [block.span() for block in _NESTED_CODE.finditer(text)] if "```" in text or "      " in text else []
     for one in found:

@@ -129,5 +129,7 @@ def _paragraph(text: Text, body: float, levels: list[int], lefts: list[int], has
         return replace(paragraph, is_code=True)
     if label := label_of(text.words):
         depth = lefts.index(round(text.first.left / 6))
-        return Paragraph(text.words[len(label) :], label=label if len(label) > 1 else BULLET, depth=depth)
+        return Paragraph(
+            text.words[len(label) :], label=label if len(label) > 1 else BULLET, depth=depth, is_automatic=False
+        )
     return paragraph

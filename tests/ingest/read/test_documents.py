@@ -54,6 +54,22 @@ def test_a_search_cites_the_clause_by_its_number_and_never_shows_a_struck_senten
     assert ["~~Bring a friend.~~" in lead.text for lead in leads if "Bring a friend" in lead.text] == [True]
 
 
+def test_a_verdict_outlasts_a_change_of_its_clause_number_and_a_lead_shows_the_number(folder):
+    def contract(*clauses):
+        document, clause = numbered_word([("decimal", "%1."), ("decimal", "%1.%2")])
+        for text in clauses:
+            clause(text, 1)
+        return saved(document)
+
+    rule, rival = "Staff passwords expire every 90 days.", "Staff passwords expire every 30 days."
+    folder.ingest({"a.docx": contract(rule), "b.md": f"# Passwords\n\n{rival}"}, graph=True)
+    (edge,) = folder.container.edges()
+    folder.container.reject(edge.id)
+    assert folder.relate({"a.docx": contract("Lock your screen.", rule)}) == []
+    assert f"1.2 {rule}" in folder.container.search(rival, limit=1, source="docs/a.docx").matches[0].content
+    assert [lead.text.splitlines()[-1] for lead in folder.container.search(rival, limit=1).leads] == [f"1.2 {rule}"]
+
+
 def test_deleted_clauses_and_rows_are_gone_and_take_no_number():
     document, clause = numbered_word([("upperRoman", "%1.")])
     clause("First.", 0)
