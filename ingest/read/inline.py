@@ -11,7 +11,7 @@ from ingest.chunk.sentences import sentences
 STRUCK, HIDDEN, RAISED, LOWERED = "\ufdd0\ufdd1", "\ufdd2\ufdd3", "\ufdd4\ufdd5", "\ufdd6\ufdd7"
 TITLE = "\ufdd8"  # anywhere in a paragraph that has the Title style
 _MARK = re.compile("([\ufdd0-\ufdd8])")
-_READS_WELL = re.compile(r"st|nd|rd|th|e|er|re|ère|ème|o|a|º|ª|[®™©*∗†‡,]+|TM|SM|\[.*\]", re.I)
+_READS_WELL = re.compile(r"st|nd|rd|th|e|er|re|ère|ème|o|a|º|ª|[®™©*∗†‡,/]+|TM|SM|\[.*\]", re.I)
 
 
 def marked(text: str, marks: str) -> str:

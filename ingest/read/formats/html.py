@@ -9,7 +9,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
 from ingest.read.flow import numeral
 from ingest.read.formats.encoding import decode
 from ingest.read.inline import LOWERED, RAISED, STRUCK, marked, unmarked
-from ingest.read.tables.grids import MOST_COLUMNS, add_grid
+from ingest.read.tables.grids import add_grid
 from ingest.read.tables.lines import Hints, Line, Merge, laid_out
 from ingest.read.tables.markdown import table_blocks
 from ingest.text.dates import first_date
@@ -161,7 +161,7 @@ def _grid(table: LexborNode) -> tuple[list[Line], list[Merge]]:
             (
                 _tidy(_inline(cell)),
                 min(_number(cell, "rowspan", 1) or len(rows), len(rows) - at),
-                min(_number(cell, "colspan", 1) or 1, MOST_COLUMNS),
+                _number(cell, "colspan", 1) or 1,
             )
             for cell in row.iter()
             if cell.tag in ("td", "th")

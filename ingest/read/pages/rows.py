@@ -78,7 +78,9 @@ def _without_gaps(runs: list[Piece]) -> list[Piece]:
     pieces = runs[:1]
     for run in runs[1:]:
         last, gap = pieces[-1], run.left - pieces[-1].right
-        if BULLET.fullmatch(last.text.strip()) and gap < 4 * run.size:
+        # Further along a row, or before a number, it is more likely a tick in a table.
+        reach = (4 if len(pieces) == 1 else 1.6) * any(map(str.isalpha, run.text))
+        if BULLET.fullmatch(last.text.strip()) and gap < reach * run.size:
             pieces[-1] = replace(run, text=f"{last.text.strip()} {run.text}", left=last.left)
         elif gap >= PIECE_GAP * min(run.size, last.size) * (1.6 if run.is_fixed and last.is_fixed else 1):
             pieces.append(run)

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from ingest.text.values import as_text
 
 Line = tuple[int, list[Any]]  # a row's number and its cells
+WIDEST = 256  # columns within which a page's or a document's cells may span
 _VALUE_LIKE = re.compile(r"[-+−(]?[$€£¥₹]?\s?-?\d[\d.,:/\s'-]*\s?[%€£$)]?")
 _YEAR = re.compile(r"(?:19|20)\d\d(?:[-/]\d\d)?")
 
@@ -76,6 +77,7 @@ def laid_out(rows: Iterable[Iterable[tuple[str, int, int]]]) -> tuple[list[Line]
         for text, tall, wide in row:
             while taken_until.get(len(cells), 0) >= number:
                 cells.append("")
+            tall, wide = (tall, min(wide, WIDEST - len(cells))) if len(cells) < WIDEST else (1, 1)
             if tall > 1 or wide > 1:
                 merges.append(merge := Merge(number, len(cells), number + tall - 1, len(cells) + wide - 1))
                 taken_until |= dict.fromkeys(range(merge.left, merge.right + 1), merge.bottom)

@@ -243,6 +243,12 @@ def test_a_statement_keeps_money_in_apart_from_money_out_under_its_repeated_head
     ]
 
 
+def test_a_dot_in_a_table_is_a_cell_and_no_bullet():
+    rows = [("Plan", "Mail", "Price"), ("Basic", "•", "4"), ("Plus", "•", "22")]
+    page = placed(*((60 + 38 * x, 700 - 14 * y, text) for y, row in enumerate(rows) for x, text in enumerate(row)))
+    assert paragraphs_of("a.pdf", drawn(page))[0].endswith("| Basic | • | 4 |\n| Plus | • | 22 |")
+
+
 def test_two_parties_keep_their_own_particulars():
     rows = [("Seller", "Buyer"), ("Name: Acme", "Name: Birch"), ("City: Leeds", "City: Bonn")]
     page = placed(*((60 + 250 * x, 700 - 14 * y, text) for y, row in enumerate(rows) for x, text in enumerate(row)))
