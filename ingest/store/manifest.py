@@ -20,7 +20,7 @@ class Reading(BaseModel, frozen=True):
 
     date_order: str | None = None  # dmy or mdy
     decimal: str | None = None  # point or comma
-    encoding: str | None = None  # of text files that are not Unicode
+    encoding: str | None = Field(default=None, exclude_if=lambda name: name is None)  # of text that is not Unicode
 
 
 class Root(BaseModel):

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from lxml import etree
 
-from ingest.read.flow import Flow, Paragraph
+from ingest.read.flow import Flow, Paragraph, paragraphs_in
 from ingest.read.formats import anydoc_flow
 from ingest.read.formats.archives import attribute, is_on, parse_part, with_parts
 from ingest.read.formats.properties import add_properties, side_part
@@ -16,6 +16,7 @@ from ingest.text.document import Document
 
 _TEXT_PART = re.compile(r"word/(?:document\d*|footnotes|endnotes)\.xml")
 _MARGIN_PART = re.compile(r"word/(header|footer)\d*\.xml")
+_PADDED = re.compile("\ufdda(\\w*)\ufddb")
 _SHIFTS = {"superscript": RAISED, "subscript": LOWERED}
 
 
@@ -31,7 +32,10 @@ def read(archive: zipfile.ZipFile, document: Document) -> tuple[list[str], Flow,
         _mark_styles(part, styles)
         _keep_places(part)
         _embolden_underlined(part)
-    flow = anydoc_flow.read(with_parts(archive, parts), "docx")
+    padded = {"word/numbering.xml": numbering} if _mark_padding(numbering) else {}
+    flow = anydoc_flow.read(with_parts(archive, parts | padded), "docx")
+    for one in paragraphs_in(flow) if padded else ():
+        one.label, one.text = (_PADDED.sub(lambda found: found[1].zfill(2), text) for text in (one.label, one.text))
     for comment in side_part(archive, "word/comments.xml").iter("{*}comment"):
         if text := " ".join(_lines(comment)).strip():
             flow.append(Paragraph(f"**Comment ({attribute(comment, 'author') or 'unsigned'}):** {text}"))
@@ -124,6 +128,17 @@ def _share_numbers(part: etree._Element, numbering: etree._Element) -> None:
     for used in part.iterfind(".//{*}numPr/{*}numId"):
         for key, value in used.items():
             used.set(key, same.get(value, value))
+
+
+def _mark_padding(numbering: etree._Element) -> bool:
+    """anydoc would write section 1.01 as 1.1. Gives whether any number is of that kind."""
+    kinds = [kind for kind in numbering.iterfind("*/{*}lvl/{*}numFmt") if attribute(kind, "val") == "decimalZero"]
+    for level in (next(kind.iterancestors()) for kind in kinds):
+        place = f"%{int(attribute(level, 'ilvl', '0')) + 1}"
+        for pattern in next(level.iterancestors()).iterfind("{*}lvl/{*}lvlText"):
+            for key, value in pattern.items():
+                pattern.set(key, value.replace(place, f"\ufdda{place}\ufddb"))
+    return bool(kinds)
 
 
 def _keep_places(part: etree._Element) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
 from ingest.read.formats.encoding import decode
+from ingest.read.header import RELATION_FIELDS, field_name, is_header_name
 from ingest.read.inline import struck
 from ingest.read.tables.lines import laid_out
 from ingest.read.tables.markdown import table_blocks
@@ -54,7 +55,8 @@ def _read(data: bytes, dialect: Dialect, setting: str) -> Document:
     text = decode(data, document.warnings)
     for name, value in re.findall(setting, "\n".join(text.split("\n", 60)[:60]), re.M | re.I):
         key = {"revdate": "date", "revnumber": "version", "filetags": "tags"}.get(name.lower(), name.lower())
-        document.fields.setdefault(key, value.replace(":", " ").strip() if key == "tags" else value.strip("<>[] "))
+        if is_header_name(key) or field_name(key) in (*RELATION_FIELDS, "description"):
+            document.fields.setdefault(key, value.replace(":", " ").strip() if key == "tags" else value.strip("<>[] "))
     if dialect is ASCIIDOC:
         values = dict(re.findall(r"^:([\w-]+): +(.{1,500})$", text, re.M))
         text = re.sub(r"\{([\w-]+)\}", lambda used: values.get(used[1], used[0]), text)
@@ -63,11 +65,11 @@ def _read(data: bytes, dialect: Dialect, setting: str) -> Document:
 
 
 def read_asciidoc(data: bytes) -> Document:
-    return _read(data, ASCIIDOC, r"^:(revdate|revnumber|date|author|status|tags|description): +(.+)")
+    return _read(data, ASCIIDOC, r"^:([\w-]+): +(.+)")
 
 
 def read_org(data: bytes) -> Document:
-    return _read(data, ORG, r"^#\+(title|date|author|status|filetags|description): +(.+)")
+    return _read(data, ORG, r"^#\+([\w-]+): +(.+)")
 
 
 def _asciidoc_inline(text: str) -> str:

@@ -73,7 +73,7 @@ def _span(cell: Tag, name: str) -> int:
 WIKI = Dialect(
     heading=re.compile(r"(={1,6}) *([^=\n].*?) *\1[ \t]*$", re.M),
     unseen=re.compile(r"(?:__[A-Z]+__|\[\[Category:[^\]\n]+\]\]|-{4,})[ \t]*$", re.M),
-    code=re.compile(r" *<(pre|source|syntaxhighlight)\b(?s:.*?)</\1>"),
+    code=re.compile(r" *<(source|syntaxhighlight)\b(?s:.*?)</\1>"),  # not <pre>, which often holds a header
     table=re.compile(r"\{\|.*\n(?:(?!\{\|).*\n|\{\|.*\n(?:(?!\|\}).*\n)*\|\}.*\n)*? *\|\}"),
     read_table=_table,
     inline=_inline,

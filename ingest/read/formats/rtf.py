@@ -36,6 +36,7 @@ def read(data: bytes, document: Document) -> tuple[list[str], Flow, list[str]]:
     for paragraph in paragraphs_in(flow):
         number, end, text = paragraph.text.rpartition(_NUMBER_END)
         if end:
+            # anydoc puts its own count before a heading, so the number may be there twice.
             words = plain(unmarked(number)).removeprefix(paragraph.label if paragraph.level else "").split()
             label = " ".join(words[len(words) // 2 :] if words[: len(words) // 2] * 2 == words else words)
             paragraph.label = label if re.search(r"\d|\w[.)]|\w\w", label) else BULLET

@@ -155,6 +155,13 @@ def test_word_loses_nothing_that_is_not_stored_as_plain_text(xml, text):
     assert paragraphs_of("a.docx", body_of(xml))[-1] == text
 
 
+def test_a_number_keeps_its_leading_zero():
+    document, clause = numbered_word([("decimal", "Article %1"), ("decimalZero", "Section %1.%2")])
+    clause("Terms.", 0)
+    clause("Pay on time.", 1)
+    assert paragraphs_of("a.docx", saved(document))[-1] == "Section 1.01 Pay on time."
+
+
 def test_two_lists_of_one_definition_count_on():
     document, clause = numbered_word([("decimal", "%1.")])
     second = parse_xml(f'<w:num {W} w:numId="91"><w:abstractNumId w:val="90"/></w:num>')

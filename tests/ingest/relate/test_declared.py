@@ -288,6 +288,7 @@ def test_declarations_in_columns_preformatted_blocks_wiki_markup_and_notes(folde
         ("md", "# New\n\n!!! note\n    Supersedes ADR 7.\n\nText."),
         ("md", "# New\n\nApproved by Mark in May 2024; supersedes ADR 7."),
         ("md", "# New\n\nApproved by Will, and supersedes ADR 7."),
+        ("adoc", "= New\n:status: accepted\n:supersedes: ADR 7\n:toc: left\n\nText."),
         ("md", "Approver: Mark\nSupersedes: ADR 7\n\nText."),
         ("md", "---\nreplaces:\n  - /records/queues/0007-redis.md\n---\nText."),
     ]
