@@ -1,10 +1,11 @@
 """Admitting that nothing matched well. A score is relative to the best match, so none counts here.
 
-What counts is the same in every container: the models' own cosines, and whether the best passages hold the word that
-most of the query's meaning hangs on, or another word for it.
+What counts is the same in every container: the models' own cosines, and whether any one of the best passages holds the
+words that the query's meaning hangs on, or other words for them.
 """
 
 import difflib
+import math
 import re
 from collections.abc import Sequence
 from itertools import pairwise
@@ -19,18 +20,17 @@ from wire_server.search.order import Ranking
 from wire_server.search.pool import Passage, Pool
 from wire_server.search.query import Query
 
-READ, ON_TOPIC = 3, 5  # best passages
+READ, FIRST = 5, 3  # best passages
 MOST_READ, MOST_EMBEDDED = 100, 8  # words of a query
-NEAREST_SENTENCES, MOST_COMPARED = (
-    2,
-    60,
-)  # of each passage, where another word for a lacking one is sought; words in all
+MOST_COMPARED = 30  # words of a passage, among which another for a lacking one is sought
 ENOUGH_WORDS = 0.75  # a passage with more of the query's words is a match, whatever the models say
 SPELT_ALIKE = 0.8
-# A logistic fit on questions with and without an answer, and the doubt that one answerable question in 30 passes.
-LACKING, UNLIKE, TOPIC, NEARNESS, SEVERAL_PARTS, DOUBTFUL = 7.5, 4.0, -4.0, -2.0, -0.6, 0.7
-MOST_BY_WORDS = 3.5  # so that one word cannot outweigh a close match, and most searches need not embed their words
-ANY_TWO_WORDS = 0.25  # some word of a passage is always this like a given one
+# A logistic fit on questions with and without an answer, and the doubt that one answerable question in 25 passes.
+GAP, TOPIC, NEARNESS, WORDS, SEVERAL_PARTS, DOUBTFUL = 7.7, -2.9, -3.9, -2.6, -0.9, -4.6
+FEWEST_WORDS = 4  # a shorter query earns no more doubt
+BARE_KEYWORDS = -1.8  # with no small words between them, each word holds more of the meaning
+WIDEST_GAP = 0.45  # so that one word cannot outweigh a close match, and most searches need not embed their words
+UNRELATED, SAME = 0.2, 0.9  # cosines of two words
 FAR, FEW_WORDS = 0.3, 0.5  # without sentence vectors
 
 _CODE = re.compile(r"(?<![\w./@-])[A-Z]{2,}(?:[-_][A-Z]+)*[-_]\d+(?![\w/@-]|\.\w)")  # such as a ticket's or an error's
@@ -58,59 +58,68 @@ def miss_notes(rankings: Sequence[Ranking], pool: Pool, scope: Scope) -> list[st
 
 
 def _miss(found: Ranking, pool: Pool) -> Miss | None:
-    query, best = found.query, [pool.passages[candidate.id] for candidate in found.ranked[:ON_TOPIC]]
-    if any({"identifier", "name"} & candidate.parts.keys() for candidate in found.ranked[:READ]):
+    query, best = found.query, [pool.passages[candidate.id] for candidate in found.ranked[:READ]]
+    if any({"identifier", "name"} & candidate.parts.keys() for candidate in found.ranked[:FIRST]):
         return None
     if not best or (len(query.text.split()) == 1 and any(map(is_exact, query.words))):
         return Miss(query.text if best else "")
     for code in _CODE.findall(query.text):
         if not any(f" ={code.casefold()} " in passage.indexed for passage in pool.passages.values()):
             return Miss(code)
-    doubt = _doubt_by_meaning(found, best)
-    if doubt + MOST_BY_WORDS <= DOUBTFUL:
-        return None
     words = _words(query.text)[:MOST_READ]
-    lacking = [[word for word in words if not _holds(passage, word)] for passage in best[:READ]]
-    held = 1 - min(map(len, lacking)) / len(words) if words else float("keyword" in found.ranked[0].parts)
-    if found.vector is None or best[0].vectors is None or not words:
-        return Miss() if held <= FEW_WORDS and _nearness(found) < FAR else None
-    return None if held > ENOUGH_WORDS else _by_words(query, found.vector, best[:READ], lacking, doubt)
+    if not words:
+        return Miss() if "keyword" not in found.ranked[0].parts and _nearness(found) < FAR else None
+    if found.vector is None or best[0].vectors is None:
+        is_far = _nearness(found) < FAR
+        return Miss() if is_far and all(_held(passage, words) <= FEW_WORDS for passage in best[:FIRST]) else None
+    allowed = (DOUBTFUL - _doubt(found, found.vector, best, len(words))) / GAP
+    return _by_words(query, found.vector, best, words, allowed) if allowed < WIDEST_GAP else None
 
 
-def _doubt_by_meaning(found: Ranking, best: list[Passage]) -> float:
+def _doubt(found: Ranking, vector: Floats, best: list[Passage], words: int) -> float:
+    """Before any word is looked for. The more words a query has, the more of them even its answer lacks."""
     topics = [passage.vectors.mean(axis=0) for passage in best if passage.vectors is not None]
-    if found.vector is None or not topics:
-        return 0.0
-    topic = max(float(one @ found.vector / np.linalg.norm(one)) for one in topics)
-    return TOPIC * topic + NEARNESS * _nearness(found) + SEVERAL_PARTS * (len(found.query.parts) > 1)
+    topic = max(float(one @ vector / np.linalg.norm(one)) for one in topics)
+    length = WORDS * math.log(max(words, FEWEST_WORDS)) + SEVERAL_PARTS * (len(found.query.parts) > 1)
+    is_bare = all(map(stems, found.query.text.split()))
+    return TOPIC * topic + NEARNESS * _nearness(found) + length + BARE_KEYWORDS * is_bare
 
 
-def _by_words(query: Query, vector: Floats, best: list[Passage], lacking: list[list[str]], doubt: float) -> Miss | None:
-    """`lacking` has a list for each passage."""
-    longest = sorted(lacking[0], key=len, reverse=True)[:MOST_EMBEDDED]
-    vectors = {word: own for word in longest if (own := query.word_vector(word)) is not None}
-    telling = {word: float(own @ vector) for word, own in vectors.items()}
-    if (sentences := best[0].vectors) is not None:
-        doubt += UNLIKE * max([0, *(telling[word] - float((sentences @ own).max()) for word, own in vectors.items())])
-    in_none = [word for word in telling if all(word in words for words in lacking)]
-    for word in sorted(in_none, key=telling.__getitem__, reverse=True):
-        if doubt + LACKING * telling[word] * (1 - ANY_TWO_WORDS) <= DOUBTFUL:
-            break
-        if doubt + LACKING * telling[word] * (1 - _likest(query, vectors[word], best)) > DOUBTFUL:
-            return Miss(word)
-    return Miss() if doubt > DOUBTFUL else None
+def _by_words(query: Query, vector: Floats, best: list[Passage], words: list[str], allowed: float) -> Miss | None:
+    """A miss where each passage leaves a wider gap than is `allowed`.
+
+    A gap is the share of the query's meaning that is in a lacking word, less what another word makes up for.
+    """
+    lacking = {passage: [word for word in words if not _holds(passage, word)] for passage in best}
+    if min(map(len, lacking.values())) < (1 - ENOUGH_WORDS) * len(words):
+        return None
+    gaps: list[str] = []
+    for passage in sorted(best, key=lambda one: len(lacking[one])):
+        longest = sorted(lacking[passage], key=len, reverse=True)[:MOST_EMBEDDED]
+        vectors = {word: own for word in longest if (own := query.word_vector(word)) is not None}
+        telling = {word: share for word, own in vectors.items() if (share := float(own @ vector)) > allowed}
+        for word in sorted(telling, key=telling.__getitem__, reverse=True):
+            if telling[word] * (1 - _made_up_for(query, vectors[word], passage)) > allowed:
+                gaps.append(word)
+                break
+        else:
+            return None
+    return Miss(next((word for word in gaps if all(word in lacking[passage] for passage in best[:FIRST])), ""))
 
 
-def _likest(query: Query, vector: Floats, best: list[Passage]) -> float:
-    """The cosine of a word with the nearest that the passages have: "charities" makes up for "nonprofits"."""
-    texts = [heading for passage in best for heading in passage.entry.headings[-1:]]
-    for passage in best:
-        spans = passage.entry.statements
-        if passage.vectors is not None:
-            nearest = np.argsort(-(passage.vectors @ vector))[:NEAREST_SENTENCES]
-            texts += [readable(passage.entry.text[spans[at].start : spans[at].end]) for at in nearest]
+def _made_up_for(query: Query, vector: Floats, passage: Passage) -> float:
+    """From 0 to 1, by a word of the nearest sentence or the headings: "charities" for "nonprofits"."""
+    entry, texts = passage.entry, list(reversed(passage.entry.headings))
+    if passage.vectors is not None:
+        nearest = entry.statements[int(np.argmax(passage.vectors @ vector))]
+        texts.insert(0, readable(entry.text[nearest.start : nearest.end]))
     others = map(query.word_vector, _words(" ".join(texts).lower())[:MOST_COMPARED])
-    return max((float(other @ vector) for other in others if other is not None), default=0)
+    likest = max((float(other @ vector) for other in others if other is not None), default=0)
+    return min(max(likest - UNRELATED, 0) / (SAME - UNRELATED), 1)
+
+
+def _held(passage: Passage, words: list[str]) -> float:
+    return sum(_holds(passage, word) for word in words) / len(words)
 
 
 def _words(text: str) -> list[str]:

@@ -9,6 +9,7 @@ MISS = "Nothing matched well"
         "How do volcanoes form under glaciers?",
         "I keep bees. When should I harvest their honey?",
         "Is there a canteen?",
+        "bee honey harvest",
         "ERR_NOT_HERE_77",
         "error ERR_4711 in the expense report",
     ],
@@ -18,7 +19,17 @@ def test_a_question_with_no_answer_here_says_so(handbook, query):
 
 
 @pytest.mark.parametrize(
-    "query", ["Do nonprofits get a discount?", "meal allowanse", "pasword expiry", "meal allowance", "backups"]
+    "query",
+    [
+        "Is there a price for nonprofits?",
+        "How long is maternity leave?",
+        "lodging limit",
+        "passphrase expiry",
+        "meal allowanse",
+        "pasword expiry",
+        "meal allowance",
+        "backups",
+    ],
 )
 def test_other_words_or_a_misspelling_are_no_miss(handbook, query):
     assert handbook.search(query).note is None
