@@ -23,6 +23,12 @@ def without_padding(table: str) -> str:
     return _RULE.sub(lambda rule: re.sub("-{4,}", "---", rule[0]), _PADDING.sub(" ", table))
 
 
+def is_bare_header(block: str) -> bool:
+    """A table's header and its rule, with no row."""
+    header, _, last = block.rpartition("\n")
+    return header.startswith("|") and bool(_RULE.fullmatch(last))
+
+
 def without_rule(header: str) -> str:
     return _RULE.sub("", header, count=1).replace("\n\n", "\n").rstrip()
 

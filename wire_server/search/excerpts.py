@@ -5,7 +5,7 @@ from collections.abc import Collection
 
 from ingest.api.store import HEADING, SENTENCE, TABLE_ROW, VERBATIM, Entry
 from ingest.api.text import plain
-from wire_server.render.lean import without_padding
+from wire_server.render.lean import is_bare_header, without_padding
 from wire_server.search.pool import Pool
 
 CUT = "…"
@@ -16,12 +16,11 @@ _LINK = re.compile(r"\]\(|\]: ")
 def whole(entry: Entry) -> str:
     """As it is written, but for the spaces and dashes that line up a table."""
     rows = [span for span in entry.spans if span.kind == TABLE_ROW]
-    if not rows:
-        return entry.text
-    return "\n\n".join(
-        without_padding(block) if any(entry.text[row.start : row.end] in block for row in rows) else block
-        for block in entry.text.split("\n\n")
-    )
+
+    def is_table(block: str) -> bool:
+        return is_bare_header(block) or any(entry.text[row.start : row.end] in block for row in rows)
+
+    return "\n\n".join(without_padding(block) if is_table(block) else block for block in entry.text.split("\n\n"))
 
 
 def excerpt(pool: Pool, entry_id: str, chosen: Collection[int], links: bool) -> tuple[str, bool]:

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable
 from ingest.api.reading import Floats, Snapshot, unpack_all
 from ingest.api.store import TABLE_ROW, VERBATIM, Entry
 from ingest.api.text import readable
-from wire_server.render.lean import lean, without_padding, without_rule
+from wire_server.render.lean import is_bare_header, lean, without_padding, without_rule
 from wire_server.search.ranking import helpers
 from wire_server.search.statements import Statement, statements_of
 
@@ -41,7 +41,7 @@ class Passage:
             is_markdown = "." not in (name := self.entry.source.rpartition("/")[2]) or name.lower().endswith(MARKDOWN)
             if own.kind == TABLE_ROW:
                 text = lean(without_padding(text), links, is_markdown)
-            elif own.kind == VERBATIM and following.kind == TABLE_ROW:
+            elif own.kind == VERBATIM and (following.kind == TABLE_ROW or is_bare_header(text)):
                 text = lean(without_rule(without_padding(text)), links, is_markdown)
             elif not own.is_code or (own.kind == VERBATIM and own.introduces):
                 text = lean(text, links, is_markdown)

@@ -20,7 +20,7 @@ from wire_server.tools.arguments import SearchArguments
 from wire_server.tools.results import Lead, Match
 
 # Characters of JSON, metadata included. The default reply has up to about 6,000.
-FIRST_PAGE, EACH_MATCH = 2250, 750
+FIRST_PAGE, EACH_MATCH, EACH_FURTHER_QUERY = 2250, 750, 500
 LEAST_ROOM = 1200  # on the first page, for further statements, however long the matches are
 AROUND_CONTENT = 30  # what the marks and breaks of a match's content take
 NOT_CURRENT = 0.3  # of a statement's chance to be a lead
@@ -88,7 +88,8 @@ class Reply:
     def _opened(self, matches: list[Match], chances: Mapping[Key, float]) -> tuple[Spending, set[str]]:
         """With all that must be shown paid for; and the matches that stay as they are written."""
         hits, pool = self._hits(matches), self._pool
-        room = EACH_MATCH * len(matches) + (FIRST_PAGE if self._is_first else 0)
+        first_page = FIRST_PAGE + EACH_FURTHER_QUERY * len(self._arguments.more_queries)
+        room = EACH_MATCH * len(matches) + (first_page if self._is_first else 0)
         spending, as_written = Spending(pool, chances, room), set[str]()
         spending.room -= sum(len(match.model_dump_json(exclude_none=True)) for match in matches)
         for match in matches:

@@ -9,6 +9,7 @@ from wire_server.search.pool import Pool
 # Chance for each character. The last of the room is left unspent rather than spent on less; a short reply asks less.
 LEAST_VALUE, LEAST_CHANCE = 2.5e-5, 3e-4
 LONGEST_LEAD = 450  # characters
+REST_OF_LIST = 300  # characters
 MOST_LEADS = 12
 RUNNING_ON = 0.5  # of a lead's chance for each character
 CUT_COST = 3
@@ -41,7 +42,7 @@ class Spending:
         places = range(len(self._pool.statements(entry_id)))
         if places and not self.shown[entry_id]:
             best = max(places, key=lambda at: (self._is_new(entry_id, at), self._chances.get((entry_id, at), 0)))
-            self.show(entry_id, self._with_needs(entry_id, best))
+            self.show(entry_id, self._in_match(entry_id, best))
 
     def spend(self, matches: Sequence[str], lead_cost: Callable[[Key], int | None]) -> None:
         """`lead_cost` is what a statement takes as a lead, besides its text; None if it may not be one."""
@@ -50,7 +51,7 @@ class Spending:
             is_match = key[0] in matches
             if chance < LEAST_CHANCE or (extra := 0 if is_match else lead_cost(key)) is None:
                 continue
-            places = self._with_needs(*key)
+            places = self._in_match(*key) if is_match else self._with_needs(*key)
             if not is_match and self._cost(key[0], places) > LONGEST_LEAD:  # what governs it stays
                 places = [at for at in places if at in (key[1], key[1] + 1, self._pool.statements(key[0])[key[1]].lead)]
             worth = sum(self._chances.get((key[0], at), 0) for at in places if at not in self.shown[key[0]])
@@ -85,6 +86,12 @@ class Spending:
 
     def _with_needs(self, entry_id: str, at: int) -> list[int]:
         return [at, *self._pool.statements(entry_id)[at].needs]
+
+    def _in_match(self, entry_id: str, at: int) -> list[int]:
+        """An item of a short list comes with the others."""
+        needed, fellows = self._with_needs(entry_id, at), self._pool.statements(entry_id)[at].fellows
+        others = [other for other in fellows if other not in needed]
+        return needed + others if sum(len(self._pool.text(entry_id, n)) for n in others) <= REST_OF_LIST else needed
 
     def _cost(self, entry_id: str, places: Sequence[int]) -> int:
         new = set(places) - self.shown[entry_id]

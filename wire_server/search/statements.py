@@ -35,6 +35,7 @@ class Statement:
     is_address: bool = False  # the definition of a link
     lead: int | None = None  # the question that it answers, its lead-in or its header
     needs: list[int] = field(default_factory=list)
+    fellows: list[int] = field(default_factory=list)  # its list's lead-in, and how each item opens
 
 
 def statements_of(entry: Entry) -> list[Statement]:
@@ -65,6 +66,7 @@ def statements_of(entry: Entry) -> list[Statement]:
         one.leans_back = one.kind == SENTENCE and bool(_LEANS_BACK.match(text, one.start))
         one.is_address = one.kind == SENTENCE and bool(_LINK_DEFINITION.match(text, one.start))
     _connect(found, text)
+    _group_items(found, text)
     return found
 
 
@@ -99,3 +101,19 @@ def _bind(statements: list[Statement], above: int, at: int) -> None:
     one.needs.append(above)  # "Never do any of these:" turns an item's meaning round
     if above == at - 1 or (lead.introduces and one.end - lead.end <= SHORT_LIST):
         lead.needs.append(at)
+
+
+def _group_items(statements: list[Statement], text: str) -> None:
+    """The items under one lead-in are often conditions or reasons, of which a part misleads."""
+    lists: dict[int, list[int]] = {}
+    item: Statement | None = None
+    for at, one in enumerate(statements):
+        if one.is_item:
+            item = one
+            if one.lead is not None and statements[one.lead].introduces:
+                one.fellows = lists.setdefault(one.lead, [one.lead])
+                one.fellows.append(at)
+        elif item and "\n\n" not in text[statements[at - 1].end : one.start]:
+            one.fellows = item.fellows
+        else:
+            item = None

@@ -11,6 +11,9 @@ from tests.support import HANDBOOK, Folder, inside
 from tests.wire_server.calls import call
 from wire_server import WireError
 from wire_server.render.lean import lean
+from wire_server.search.excerpts import excerpt
+from wire_server.search.pool import Pool
+from wire_server.search.spending import Spending
 from wire_server.search.statements import statements_of
 
 QUESTIONS = [json.loads(line)["question"] for line in (HANDBOOK / "questions.jsonl").read_text("utf-8").splitlines()]
@@ -222,3 +225,24 @@ def test_a_passage_that_answers_two_queries_says_so_and_so_does_a_limit_that_lea
     result = handbook.search("backups", moreQueries=["meal allowance", "backups"], limit=2)
     assert [match.also_best_for for match in result.matches] == [[2], None]
     assert "no match for queryIndex 2" in result.note
+
+
+def test_an_item_of_a_short_list_comes_with_the_others(folder):
+    conditions = "A loan is extended, provided that:\n\n- Both heads agree.\n- Nothing is owed. Widget fines count too."
+    folder.ingest({"b.md": f"{filler(1)}\n\n{conditions}"})
+    [entry] = folder.container.store.read(lambda snapshot: snapshot.entries({}))
+    pool = folder.container.store.read(Pool)
+    pool.fetch([entry.id])
+    last = len(pool.statements(entry.id)) - 1
+    spending = Spending(pool, {(entry.id, last): 1.0}, room=0)
+    spending.open(entry.id)
+    assert excerpt(pool, entry.id, spending.shown[entry.id], links=False) == (f"… {conditions}", True)
+
+
+@pytest.mark.parametrize("query", ["The widget is blue.", "widget owner step"])
+def test_a_header_without_rows_loses_its_padding(folder, query):
+    header = f"Each widget has an owner.\n\n| {'Step':60} | {'Owner':60} |\n|{'-' * 62}|{'-' * 62}|"
+    folder.ingest({"a.md": "The widget is blue.", "b.md": header})
+    [content] = [match.content for match in folder.container.search(query).matches if "owner" in match.content]
+    assert "| Step | Owner |" in content
+    assert "----" not in content
