@@ -28,8 +28,8 @@ SPELT_ALIKE = 0.8
 # A logistic fit on questions with and without an answer, and the doubt that one answerable question in 25 passes.
 GAP, TOPIC, NEARNESS, WORDS, SEVERAL_PARTS, DOUBTFUL = 7.7, -2.9, -3.9, -2.6, -0.9, -4.6
 FEWEST_WORDS = 4  # a shorter query earns no more doubt
-BARE_KEYWORDS = -1.8  # with no small words between them, each word holds more of the meaning
-WIDEST_GAP = 0.45  # so that one word cannot outweigh a close match, and most searches need not embed their words
+BARE_KEYWORDS = -1.5  # with no small words between them, each word holds more of the meaning
+WIDEST_GAP = 0.38  # so that one word cannot outweigh a close match, and most searches need not embed their words
 UNRELATED, SAME = 0.2, 0.9  # cosines of two words
 FAR, FEW_WORDS = 0.3, 0.5  # without sentence vectors
 
