@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from lxml import etree
 
 from ingest.read.flow import Flow, Paragraph, paragraphs_in
-from ingest.read.formats import anydoc_flow
+from ingest.read.formats import anydoc_flow, docx_numbers
 from ingest.read.formats.archives import attribute, is_on, parse_part, with_parts
 from ingest.read.formats.properties import add_properties, side_part
 from ingest.read.formats.symbols import symbol
@@ -16,7 +16,6 @@ from ingest.text.document import Document
 
 _TEXT_PART = re.compile(r"word/(?:document\d*|footnotes|endnotes)\.xml")
 _MARGIN_PART = re.compile(r"word/(header|footer)\d*\.xml")
-_PADDED = re.compile("\ufdda(\\w*)\ufddb")
 _SHIFTS = {"superscript": RAISED, "subscript": LOWERED}
 
 
@@ -28,14 +27,16 @@ def read(archive: zipfile.ZipFile, document: Document) -> tuple[list[str], Flow,
     for part in parts.values():
         _accept_changes(part)
         _write_out_signs(part)
-        _share_numbers(part, numbering)
+        docx_numbers.state_styled(part, styles, numbering)
+        docx_numbers.share(part, numbering)
+        docx_numbers.count_skipped_levels(part)
         _mark_styles(part, styles)
         _keep_places(part)
         _embolden_underlined(part)
-    padded = {"word/numbering.xml": numbering} if _mark_padding(numbering) else {}
+    padded = {"word/numbering.xml": numbering} if docx_numbers.mark_padding(numbering) else {}
     flow = anydoc_flow.read(with_parts(archive, parts | padded), "docx")
     for one in paragraphs_in(flow) if padded else ():
-        one.label, one.text = (_PADDED.sub(lambda found: found[1].zfill(2), text) for text in (one.label, one.text))
+        one.label, one.text = docx_numbers.padded(one.label), docx_numbers.padded(one.text)
     for comment in side_part(archive, "word/comments.xml").iter("{*}comment"):
         if text := " ".join(_lines(comment)).strip():
             flow.append(Paragraph(f"**Comment ({attribute(comment, 'author') or 'unsigned'}):** {text}"))
@@ -113,32 +114,6 @@ def _write_out_signs(part: etree._Element) -> None:
         choices = dict(enumerate(attribute(entry, "val") for entry in field.iterfind("{*}listEntry")))
         answer = choices.get(int(attribute(given, "val", "0")), "") if choices else "[x]" if is_on(given) else "[ ]"
         next(field.iterancestors("{*}r")).addprevious(_new_run(field, answer))
-
-
-def _share_numbers(part: etree._Element, numbering: etree._Element) -> None:
-    """Lists of one definition count on from each other, unless one says where it starts."""
-    firsts: dict[str, str] = {}
-    same = {
-        attribute(one, "numId"): firsts.setdefault(
-            attribute(one.find("{*}abstractNumId"), "val"), attribute(one, "numId")
-        )
-        for one in numbering.iterfind("{*}num")
-        if one.find("{*}lvlOverride") is None
-    }
-    for used in part.iterfind(".//{*}numPr/{*}numId"):
-        for key, value in used.items():
-            used.set(key, same.get(value, value))
-
-
-def _mark_padding(numbering: etree._Element) -> bool:
-    """anydoc would write section 1.01 as 1.1. Gives whether any number is of that kind."""
-    kinds = [kind for kind in numbering.iterfind("*/{*}lvl/{*}numFmt") if attribute(kind, "val") == "decimalZero"]
-    for level in (next(kind.iterancestors()) for kind in kinds):
-        place = f"%{int(attribute(level, 'ilvl', '0')) + 1}"
-        for pattern in next(level.iterancestors()).iterfind("{*}lvl/{*}lvlText"):
-            for key, value in pattern.items():
-                pattern.set(key, value.replace(place, f"\ufdda{place}\ufddb"))
-    return bool(kinds)
 
 
 def _keep_places(part: etree._Element) -> None:

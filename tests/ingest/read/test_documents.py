@@ -1,8 +1,12 @@
 """Word processors' files, pages and light markup, as their own programs show them."""
 
+import re
+
 import docx
 import pytest
 from docx.oxml import parse_xml
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from ingest.read.prepare import Job, prepare
 from tests.ingest.read.support import paragraphs_of
@@ -86,6 +90,24 @@ def test_deleted_clauses_and_rows_are_gone_and_take_no_number():
         "|  | Room |\n| --- | --- |\n| III. | Hall |",
         "**Comment (Editor):** Is it?",
     ]
+
+
+@given(st.lists(st.tuples(st.integers(0, 2), st.booleans()), min_size=1, max_size=8))
+@settings(max_examples=25)
+def test_clauses_count_a_skipped_level_whether_they_or_their_styles_are_numbered(clauses):
+    document, clause = numbered_word([("decimal", "%1."), ("decimal", "%1.%2."), ("decimal", "%1.%2.%3.")])
+    for level in range(3):
+        numbered = f'<w:numPr {W}><w:ilvl w:val="{level}"/><w:numId w:val="90"/></w:numPr>'
+        document.styles[f"Heading {level + 1}"].element.get_or_add_pPr().append(parse_xml(numbered))
+    counts, wanted = [], []
+    for level, by_style in clauses:
+        if by_style:
+            document.add_heading("Clause.", level + 1)
+        else:
+            clause("Clause.", level)
+        counts = [*(*counts, 1, 1)[:level], counts[level] + 1 if level < len(counts) else 1]
+        wanted.append("".join(f"{count}." for count in counts))
+    assert re.findall(r"([\d.]+) Clause", "\n".join(paragraphs_of("a.docx", saved(document)))) == wanted
 
 
 def test_a_text_box_that_word_stores_twice_stands_once_in_its_own_paragraph():
