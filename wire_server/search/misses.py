@@ -32,6 +32,7 @@ BARE_KEYWORDS = -1.5  # with no small words between them, each word holds more o
 WIDEST_GAP = 0.38  # so that one word cannot outweigh a close match, and most searches need not embed their words
 UNRELATED, SAME = 0.2, 0.9  # cosines of two words
 FAR, FEW_WORDS = 0.3, 0.5  # without sentence vectors
+HARDLY_ANY_WORDS = 0.34  # without any vector; an answer often holds no more than half of a question's words
 
 _CODE = re.compile(r"(?<![\w./@-])[A-Z]{2,}(?:[-_][A-Z]+)*[-_]\d+(?![\w/@-]|\.\w)")  # such as a ticket's or an error's
 
@@ -66,23 +67,24 @@ def _miss(found: Ranking, pool: Pool) -> Miss | None:
     for code in _CODE.findall(query.text):
         if not any(f" ={code.casefold()} " in passage.indexed for passage in pool.passages.values()):
             return Miss(code)
-    words = _words(query.text)[:MOST_READ]
+    words, nearness = _words(query.text)[:MOST_READ], _nearness(found)
     if not words:
-        return Miss() if "keyword" not in found.ranked[0].parts and _nearness(found) < FAR else None
-    if found.vector is None or best[0].vectors is None:
-        is_far = _nearness(found) < FAR
-        return Miss() if is_far and all(_held(passage, words) <= FEW_WORDS for passage in best[:FIRST]) else None
-    allowed = (DOUBTFUL - _doubt(found, found.vector, best, len(words))) / GAP
+        return Miss() if "keyword" not in found.ranked[0].parts and (nearness or 0) < FAR else None
+    if nearness is None or found.vector is None or best[0].vectors is None:
+        held = max(_held(passage, words) for passage in best[:FIRST])
+        is_miss = held <= HARDLY_ANY_WORDS if nearness is None else held <= FEW_WORDS and nearness < FAR
+        return Miss() if is_miss else None
+    allowed = (DOUBTFUL - NEARNESS * nearness - _doubt(query, found.vector, best, len(words))) / GAP
     return _by_words(query, found.vector, best, words, allowed) if allowed < WIDEST_GAP else None
 
 
-def _doubt(found: Ranking, vector: Floats, best: list[Passage], words: int) -> float:
+def _doubt(query: Query, vector: Floats, best: list[Passage], words: int) -> float:
     """Before any word is looked for. The more words a query has, the more of them even its answer lacks."""
     topics = [passage.vectors.mean(axis=0) for passage in best if passage.vectors is not None]
     topic = max(float(one @ vector / np.linalg.norm(one)) for one in topics)
-    length = WORDS * math.log(max(words, FEWEST_WORDS)) + SEVERAL_PARTS * (len(found.query.parts) > 1)
-    is_bare = all(map(stems, found.query.text.split()))
-    return TOPIC * topic + NEARNESS * _nearness(found) + length + BARE_KEYWORDS * is_bare
+    length = WORDS * math.log(max(words, FEWEST_WORDS)) + SEVERAL_PARTS * (len(query.parts) > 1)
+    is_bare = all(map(stems, query.text.split()))
+    return TOPIC * topic + length + BARE_KEYWORDS * is_bare
 
 
 def _by_words(query: Query, vector: Floats, best: list[Passage], words: list[str], allowed: float) -> Miss | None:
@@ -139,10 +141,10 @@ def _holds(passage: Passage, word: str) -> bool:
     return wanted in parts or bool(difflib.get_close_matches(spelt, alike, 1, SPELT_ALIKE))
 
 
-def _nearness(found: Ranking) -> float:
+def _nearness(found: Ranking) -> float | None:
     """Of the nearest passage, on a scale from unrelated texts, 0, to the same text, 1."""
     cosines, model = [one.cosine for one in found.ranked if one.cosine is not None], found.query.manifest.model
     if not cosines or not model:
-        return 0.0
+        return None
     floor = found.query.encoders.get(model).card.unrelated
     return (max(cosines) - floor) / (1 - floor)

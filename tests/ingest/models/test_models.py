@@ -40,6 +40,8 @@ def test_without_model_or_network_search_goes_by_keyword_and_says_why(folder, of
     report = wire_json("ingest", folder.path, "-c", folder.location, **offline)
     assert (report["added"], report["embedded"], "not available" in report["warnings"][0]["reason"]) == (1, 0, True)
     assert folder.container.search("gate").keyword_only
+    notes = [folder.container.search(query).note for query in ("garden gate entry code", "bus timetable to the gate")]
+    assert ["Nothing matched well" in note for note in notes] == [False, True]
     assert folder.ingest().embedded == 1
     with RawClient("serve", "-c", folder.location, env=environment(**offline)) as client:
         reply = client.call("wire_search", query="gate")
