@@ -71,20 +71,20 @@ def _miss(found: Ranking, pool: Pool) -> Miss | None:
     if not words:
         return Miss() if "keyword" not in found.ranked[0].parts and (nearness or 0) < FAR else None
     if nearness is None or found.vector is None or best[0].vectors is None:
-        held = max(_held(passage, words) for passage in best[:FIRST])
+        held = _most_held(_lacking(best[:FIRST], words), words)
         is_miss = held <= HARDLY_ANY_WORDS if nearness is None else held <= FEW_WORDS and nearness < FAR
         return Miss() if is_miss else None
-    allowed = (DOUBTFUL - NEARNESS * nearness - _doubt(query, found.vector, best, len(words))) / GAP
+    allowed = (DOUBTFUL - _doubt(query, found.vector, best, len(words), nearness)) / GAP
     return _by_words(query, found.vector, best, words, allowed) if allowed < WIDEST_GAP else None
 
 
-def _doubt(query: Query, vector: Floats, best: list[Passage], words: int) -> float:
+def _doubt(query: Query, vector: Floats, best: list[Passage], words: int, nearness: float) -> float:
     """Before any word is looked for. The more words a query has, the more of them even its answer lacks."""
     topics = [passage.vectors.mean(axis=0) for passage in best if passage.vectors is not None]
     topic = max(float(one @ vector / np.linalg.norm(one)) for one in topics)
     length = WORDS * math.log(max(words, FEWEST_WORDS)) + SEVERAL_PARTS * (len(query.parts) > 1)
     is_bare = all(map(stems, query.text.split()))
-    return TOPIC * topic + length + BARE_KEYWORDS * is_bare
+    return TOPIC * topic + NEARNESS * nearness + length + BARE_KEYWORDS * is_bare
 
 
 def _by_words(query: Query, vector: Floats, best: list[Passage], words: list[str], allowed: float) -> Miss | None:
@@ -92,8 +92,8 @@ def _by_words(query: Query, vector: Floats, best: list[Passage], words: list[str
 
     A gap is the share of the query's meaning that is in a lacking word, less what another word makes up for.
     """
-    lacking = {passage: [word for word in words if not _holds(passage, word)] for passage in best}
-    if min(map(len, lacking.values())) < (1 - ENOUGH_WORDS) * len(words):
+    lacking = _lacking(best, words)
+    if _most_held(lacking, words) > ENOUGH_WORDS:
         return None
     gaps: list[str] = []
     for passage in sorted(best, key=lambda one: len(lacking[one])):
@@ -120,8 +120,13 @@ def _made_up_for(query: Query, vector: Floats, passage: Passage) -> float:
     return min(max(likest - UNRELATED, 0) / (SAME - UNRELATED), 1)
 
 
-def _held(passage: Passage, words: list[str]) -> float:
-    return sum(_holds(passage, word) for word in words) / len(words)
+def _lacking(passages: list[Passage], words: list[str]) -> dict[Passage, list[str]]:
+    return {passage: [word for word in words if not _holds(passage, word)] for passage in passages}
+
+
+def _most_held(lacking: dict[Passage, list[str]], words: list[str]) -> float:
+    """The share of the words in the passage that has most of them."""
+    return (len(words) - min(map(len, lacking.values()))) / len(words)
 
 
 def _words(text: str) -> list[str]:

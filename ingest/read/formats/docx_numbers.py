@@ -63,12 +63,14 @@ def count_skipped_levels(part: etree._Element) -> None:
     """Where 1.1.1 follows 1, Word has counted a 1.1, and goes on with 1.2. An empty clause stands in for it."""
     reached: dict[str, int] = {}
     for settings in part.findall(".//{*}p/{*}pPr[{*}numPr]"):
-        paragraph, listed, level = next(settings.iterancestors()), *(_first(n, [settings]) for n in ("numId", "ilvl"))
-        depth = min(int(level), LEVELS) if level.isdecimal() else 0
-        is_in_cell = next(paragraph.iterancestors("{*}tc"), None) is not None  # which would show the empty one's number
-        for skipped in () if is_in_cell or listed in ("", "0") else range(reached.get(listed, -1) + 1, depth):
-            paragraph.addprevious(clause := etree.Element(paragraph.tag))
-            _set_number(etree.SubElement(clause, settings.tag), listed, str(skipped))
+        listed, level = _first("numId", [settings]), _first("ilvl", [settings])
+        if listed in ("", "0"):
+            continue
+        paragraph, depth = next(settings.iterancestors()), min(int(level), LEVELS) if level.isdecimal() else 0
+        if next(paragraph.iterancestors("{*}tc"), None) is None:  # a cell would show the empty clause's number
+            for skipped in range(reached.get(listed, -1) + 1, depth):
+                paragraph.addprevious(clause := etree.Element(paragraph.tag))
+                _set_number(etree.SubElement(clause, settings.tag), listed, str(skipped))
         reached[listed] = depth
 
 
