@@ -10,7 +10,8 @@ from pathlib import Path
 from ingest.discover.moves import moved_roots
 from ingest.discover.roots import RootOptions, enrol, relocate
 from ingest.history.stage import date_pending
-from ingest.models.cache import ALIASES, ModelName, embedder_named
+from ingest.models.cache import ModelName, embedder_named
+from ingest.models.stock import ALIASES
 from ingest.notes import note_names, sync_notes
 from ingest.read.stage import sync_text
 from ingest.relate.audit.rivals import store_rivals
@@ -29,7 +30,7 @@ from ingest.store.recovery import mend
 from ingest.store.schema import SPARE
 from ingest.store.snapshot import Snapshot
 from ingest.store.sources import outdate_sources
-from ingest.store.upkeep import purge, upkeep
+from ingest.store.upkeep import purge, refresh_mirror, upkeep
 
 LONGEST_DESCRIPTION = 500
 
@@ -84,6 +85,7 @@ def ingest(run: Run, paths: Sequence[Path], options: Options) -> IngestReport:
             purge(store)  # the indexes too
         else:
             upkeep(store, thorough=True)
+        refresh_mirror(store)
     report.warnings += store.read(functools.partial(_warnings, roots))
     report.warnings += [Remark(source="(container)", reason=warning) for warning in dict.fromkeys(run.warnings)]
     return report

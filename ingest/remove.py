@@ -38,6 +38,7 @@ def remove(store: Store, names: Sequence[str], purge: bool) -> list[str]:
             upkeep.purge(store)
         else:
             upkeep.upkeep(store, thorough=True)
+        upkeep.refresh_mirror(store)
     return removed
 
 

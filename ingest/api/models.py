@@ -1,6 +1,7 @@
 """Fetching and running models."""
 
-from ingest.models.cache import embedder_named, pinned, slowness
+from ingest.models.cache import embedder_named
+from ingest.models.fetch import pinned, slowness
 from ingest.models.llm import Endpoint, Message, ToolCard
 from ingest.models.load import Model, load
 

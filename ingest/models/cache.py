@@ -1,35 +1,25 @@
-"""The folder of converted models: finding one, checking it, and having it built."""
+"""The folder of converted models: finding one, and checking it."""
 
-import contextlib
 import functools
 import json
 import os
 import re
-import shutil
-import subprocess
 import zlib
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
-import platformdirs
-
-from ingest.runtime.errors import ModelError
+from ingest.models.stock import ALIASES, BUILT_WEIGHTS, JUDGE, RERANKER, STOCK
+from ingest.runtime import system
 from ingest.runtime.ids import digest
-from ingest.runtime.processes import spawn
 
-ALIASES = {
-    "default": "ibm-granite/granite-embedding-small-english-r2",
-    "fast": "sentence-transformers/all-MiniLM-L6-v2",
-    "multilingual": "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
-}
 CARD = "card.json"
 
 
 @dataclass(frozen=True)
 class ModelName:
     name: str  # on the hub, or an absolute folder
-    revision: str = ""  # empty: whichever is cached, else the hub's newest
+    revision: str = ""  # empty: whichever is cached, else the pinned one or the hub's newest
     kind: Literal["embedder", "cross-encoder"] = "embedder"
 
 
@@ -51,8 +41,8 @@ class Card:
 
 
 SENTENCE_MODEL = ModelName(ALIASES["fast"])
-JUDGE_MODEL = ModelName("cross-encoder/nli-deberta-v3-xsmall", kind="cross-encoder")
-RERANK_MODEL = ModelName("cross-encoder/ms-marco-MiniLM-L6-v2", kind="cross-encoder")
+JUDGE_MODEL = ModelName(JUDGE, kind="cross-encoder")
+RERANK_MODEL = ModelName(RERANKER, kind="cross-encoder")
 
 
 def embedder_named(text: str) -> ModelName:
@@ -63,7 +53,7 @@ def embedder_named(text: str) -> ModelName:
 
 
 def home_of(model: ModelName) -> Path:
-    root = os.environ.get("WIRE_MODEL_CACHE") or platformdirs.user_cache_path("wire", appauthor=False) / "models"
+    root = os.environ.get("WIRE_MODEL_CACHE") or system.model_folder()
     readable = re.sub(r"[^\w.-]+", "-", Path(model.name).name)[:60]
     return Path(root) / f"{readable}-{digest(model.name, length=6)}"
 
@@ -95,68 +85,15 @@ def cached(model: ModelName) -> tuple[Path, Card] | None:
 
 
 def downloaded(model: ModelName) -> bool:
-    """Whether the model was ever fetched, so that building it again should need no network."""
+    """Whether the model was ever fetched, so that it should be ready without a long wait."""
     return any(home_of(model).glob("[0-9a-z]*")) or Path(model.name).is_absolute()
 
 
-def prepare(model: ModelName) -> tuple[Path, Card]:
-    """Fetch and convert the model unless it is cached. A child does it, so this process never imports torch."""
-    if found := cached(model):
-        return found
-    return cached(_convert(model)) or _fail(model, "its converted files are damaged")
-
-
-def pinned(model: ModelName) -> ModelName:
-    """The model with its revision. A folder is looked at afresh, since its files may have been replaced."""
-    if not model.revision and Path(model.name).is_absolute():
-        model = replace(model, revision=folder_revision(Path(model.name)))
-    return replace(model, revision=prepare(model)[1].revision)
-
-
-_tried: set[ModelName] = set()  # converted by this process
-
-
-def slowness(model: ModelName, insist: bool = False) -> str:
-    """Why a pinned model runs unconverted, if it does. What stopped it may have passed, so it is tried again."""
-    card = prepare(model)[1]
-    if not card.converted and model not in _tried and (insist or not card.hopeless):
-        with contextlib.suppress(ModelError):  # it runs as it is
-            card = prepare(_convert(model))[1]
-    if card.converted:
-        return ""
-    return (
-        f"The model {model.name} runs slowly, because it could not be converted: "
-        f"{card.failure.rstrip('.') or 'its export failed'}. To try again: wire models {model.name}"
-    )
+def is_best(model: ModelName, card: Card) -> bool:
+    """Whether building it again would gain nothing. A stock model that torch exported is slower and larger."""
+    return card.converted and (model.name not in STOCK or BUILT_WEIGHTS in card.checksums)
 
 
 def folder_revision(folder: Path) -> str:
     files = sorted(p for p in folder.rglob("*") if p.suffix in (".safetensors", ".bin", ".json") and p.is_file())
     return digest(*(str(checksum(file)) for file in files), length=16)
-
-
-def _convert(model: ModelName) -> ModelName:
-    _tried.add(model)
-    arguments = (model.name, model.revision, model.kind)
-    child = spawn("ingest.models.convert", *arguments, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
-    output, errors = (stream.decode(errors="replace").strip().splitlines() for stream in child.communicate())
-    if child.returncode:
-        _fail(model, errors[-1][:300] if errors else f"the converter ended with code {child.returncode}")
-    _tried.add(model := replace(model, revision=output[-1]))
-    return model
-
-
-def _fail(model: ModelName, cause: str) -> tuple[Path, Card]:
-    advice = (
-        f"Free some space on the disk that holds {home_of(model).parent}, or set WIRE_MODEL_CACHE."
-        if "no space left" in cause.lower()
-        else "Check its name and the connection to huggingface.co, or give --model a folder that holds a "
-        "sentence-transformers model."
-    )
-    raise ModelError(f"The model {model.name} is not available: {cause.rstrip('.')}. {advice}")
-
-
-def install(built: Path, folder: Path) -> None:
-    """Put a finished build in place in one step, over a damaged one if need be."""
-    shutil.rmtree(folder, ignore_errors=True)
-    built.rename(folder)

@@ -10,11 +10,15 @@ SETTINGS = ["*.json", "*.txt", "*.model"]
 OTHER_RUNTIMES = ["onnx/*", "openvino/*"]
 
 
+class BrokenDownloadError(Exception):
+    """What arrived is not what was published."""
+
+
 def download(model: ModelName, again: bool = False) -> tuple[Path, str]:
     """The folder that holds the model, and its revision. `again` replaces files that turned out to be damaged."""
     if (folder := Path(model.name)).is_absolute():
         if not (folder / "config.json").is_file() and not (folder / "modules.json").is_file():
-            raise ModelError(f"{folder} holds no model")
+            raise ModelError(f"{folder} holds no model. Give --model a sentence-transformers folder")
         revision = folder_revision(folder)
         if model.revision not in ("", revision):
             raise ModelError(f"the files in {folder} have changed; run `wire ingest --model {folder} --re-embed`")

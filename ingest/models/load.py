@@ -3,16 +3,18 @@
 import functools
 import threading
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from tokenizers import Tokenizer
 
-from ingest.models.cache import ModelName, prepare
+from ingest.models.cache import ModelName
 from ingest.models.download import download
+from ingest.models.fetch import prepare
 from ingest.models.onnx import TOKENIZER, ConvertedRunner
 from ingest.models.torch import OriginalRunner, load_original
 from ingest.models.vectors import Floats, unit
-from ingest.runtime.devices import torch_device
+from ingest.runtime.devices import require_torch, torch_device
 from ingest.runtime.processes import cores
 
 MOST_QUERY_THREADS = 4
@@ -28,7 +30,9 @@ class Model:
             threads = 1 if bulk else min(max(cores() // 2, 1), MOST_QUERY_THREADS)
             self._runner = ConvertedRunner(folder, self.card.max_tokens, threads)
         else:
-            self._runner = OriginalRunner(load_original(download(name)[0], name.kind, device or "cpu"))
+            require_torch(f"The model {name.name} could not be converted")
+            source = download(replace(name, revision=self.card.revision))[0]
+            self._runner = OriginalRunner(load_original(source, name.kind, device or "cpu"))
         self._tokenizer_file = folder / TOKENIZER
 
     def embed_query(self, text: str) -> Floats:

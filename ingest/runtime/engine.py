@@ -15,6 +15,10 @@ CPU_BATCH, GPU_BATCH = 4, 256
 Progress = Callable[[str, int, int], None]  # what is being done, how much of it is done, and of how much
 
 
+def unheard(stage: str, done: int, total: int) -> None:
+    """Progress that nobody follows."""
+
+
 class Engine(Protocol):
     slice: int  # how many entries to hand over at a time
 

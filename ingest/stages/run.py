@@ -3,8 +3,9 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from ingest.models.cache import ModelName, downloaded, pinned, slowness
-from ingest.runtime.engine import Engine, LocalEngine, Progress
+from ingest.models.cache import ModelName
+from ingest.models.fetch import pinned, slowness
+from ingest.runtime.engine import Engine, LocalEngine, Progress, unheard
 from ingest.stages.report import IngestReport
 from ingest.store.store import Store
 
@@ -15,7 +16,7 @@ class Run:
 
     store: Store
     engine: Engine = field(default_factory=LocalEngine)
-    progress: Progress = lambda stage, done, total: None
+    progress: Progress = unheard
     interrupted: Callable[[], bool] = lambda: False
     warnings: list[str] = field(default_factory=list)
 
@@ -28,9 +29,7 @@ class Run:
 
     def fetch(self, model: ModelName) -> ModelName:
         """The model, ready to load and with its revision."""
-        if not downloaded(model):
-            self.progress(f"Fetching and converting {model.name} (once)", 0, 0)
-        model = pinned(model)
-        if slow := slowness(model):
+        model = pinned(model, self.progress)
+        if slow := slowness(model, progress=self.progress):
             self.warnings.append(slow)
         return model

@@ -9,6 +9,7 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext, supp
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
+from ingest.runtime import system
 from ingest.runtime.errors import BusyError, LostLockError
 from ingest.runtime.ids import now
 from ingest.store.failures import explained
@@ -16,6 +17,7 @@ from ingest.store.failures import explained
 Waiting = Callable[[str], None]  # told once who holds a lock
 Check = Callable[[], None]  # raises if a lock has been lost
 COPIES = "copies"  # the folder with a second copy of each file that cannot be made again
+MIRROR = "mirror"  # the folder with plain copies of small tables
 
 
 class Stored(NamedTuple):
@@ -59,7 +61,7 @@ class LocalFiles:
 
     def read(self, name: str) -> Stored | None:
         with explained(self.uri), suppress(FileNotFoundError):
-            return Stored((self.folder / name).read_bytes(), "")
+            return Stored(system.patiently((self.folder / name).read_bytes), "")
         return None
 
     def write(self, name: str, data: bytes, replaces: Stored | None) -> Stored:
@@ -71,8 +73,8 @@ class LocalFiles:
             with draft.open("wb") as file:
                 file.write(data)
                 file.flush()
-                os.fsync(file.fileno())
-            draft.replace(path)
+                system.flush(file.fileno())
+            system.patiently(lambda: draft.replace(path))
             _sync(path.parent)
         return Stored(data, "")
 
@@ -90,11 +92,11 @@ class LocalFiles:
 
     def delete(self, name: str) -> None:
         with explained(self.uri):
-            (self.folder / name).unlink(missing_ok=True)
+            system.patiently(lambda: (self.folder / name).unlink(missing_ok=True))
 
     def remove(self, folder: str) -> None:
         with explained(self.uri), suppress(FileNotFoundError):
-            shutil.rmtree(self.folder / folder)
+            system.patiently(lambda: shutil.rmtree(self.folder / folder))
 
     def sync(self, folder: str) -> None:
         """LanceDB leaves its files to the system's cache."""
@@ -150,7 +152,7 @@ def _make_folder(path: Path) -> None:
 def _sync(path: Path) -> None:
     """A new name is on disk only once its folder is. Windows cannot open a folder, and some mounts cannot sync one."""
     with suppress(OSError) if path.is_dir() else nullcontext():
-        descriptor = os.open(path, os.O_RDONLY if os.name == "posix" else os.O_RDWR)
+        descriptor = os.open(path, os.O_RDWR if system.NAME == system.WINDOWS else os.O_RDONLY)
         try:
             os.fsync(descriptor)
         finally:

@@ -5,7 +5,8 @@ from typing import Any
 
 from pydantic import BaseModel, Field
 
-from ingest.models.cache import ALIASES, ModelName
+from ingest.models.cache import ModelName
+from ingest.models.stock import ALIASES
 from ingest.runtime.errors import StoreError
 from ingest.runtime.ids import digest
 from ingest.runtime.versions import STAGES

@@ -8,7 +8,7 @@ import pyarrow as pa
 from ingest.runtime.engine import batched
 from ingest.store.commit import Commit
 from ingest.store.damage import damage_in
-from ingest.store.files import Files, copy_of
+from ingest.store.files import MIRROR, Files, copy_of
 from ingest.store.keys import FILE, copy_keys, mend_keys
 from ingest.store.manifest import MANIFEST
 from ingest.store.migration import leave_format_1
@@ -39,6 +39,7 @@ def mend(store: Store) -> Mended:
         damage = damage_in(store, thorough=True)
         mended, parts = Mended([one.finding for one in damage]), {one.part for one in damage}
         if parts - {FILE}:
+            files.remove(MIRROR)  # a table may go back to an earlier version, and its numbers be used again
             stored, copy = files.read(MANIFEST), files.read(copy_of(MANIFEST))
             rescued = rescue(store)
             commit = Commit(store, rescued.manifest, check)

@@ -15,14 +15,15 @@ from ingest.store.failures import explained
 from ingest.store.files import Files
 from ingest.store.indexes import INDEX_FROM, PARTITION_SIZE
 from ingest.store.journal import Items, applied, held_in_tables, read_segment
-from ingest.store.lance import MatchQuery, Where, condition, impossible
+from ingest.store.lance import Where, condition, impossible, match
 from ingest.store.manifest import Manifest
+from ingest.store.mirror import IN_MEMORY, read_mirror
 from ingest.store.rows import Edge, Entry, Problem, Row, Source
 from ingest.store.schema import ENTRY_COLUMNS, KEYWORD_TABLES
+from ingest.store.small import KeywordIndex, holding
 
 T = TypeVar("T")
 
-IN_MEMORY = 4096  # rows
 PROBED_VECTORS = 12_288  # about this many are compared in a search of the index, whatever its size
 
 
@@ -63,6 +64,10 @@ class Snapshot:
     def arrow(self, table: str, columns: Sequence[str] | None = None, where: Where | None = None) -> pa.Table:
         if not self.manifest.rows(table) or impossible(where or {}):
             return pa.table({column: [] for column in columns or ()})
+        whole = self.derived(f"mirror of {table}", [table], lambda: read_mirror(self._store.files, self.manifest, table))
+        if whole is not None:
+            chosen = whole.select(list(columns)) if columns else whole
+            return chosen.filter(holding(whole, where)) if where else chosen
         with self._table(table) as opened:
             query = opened.search().limit(None)
             query = query.select(list(columns)) if columns else query
@@ -186,11 +191,15 @@ class Snapshot:
         """The id, source, key and BM25 `score` of the entries that hold any of the words, or `every` one."""
         if not words or not self.manifest.rows(table) or impossible(where or {}):
             return []
-        match = MatchQuery(" ".join(words), "keywords", operator="AND" if every else "OR")
+        if self.manifest.rows(table) <= IN_MEMORY and not every:
+            return self.keyword_index(table).matching(words, limit, where)
         with self._table(table) as opened:
-            query = opened.search(match).select(["id", "source", "key", "_score"]).limit(limit)
+            query = opened.search(match(words, every)).select(["id", "source", "key", "_score"]).limit(limit)
             found = (query.where(condition(where)) if where else query).to_arrow()
         return _best_first(found.rename_columns({"_score": "score"}).to_pylist())
+
+    def keyword_index(self, table: str) -> KeywordIndex:
+        return self.derived(f"words of {table}", [table], lambda: KeywordIndex(self.arrow(table, KeywordIndex.COLUMNS)))
 
     def vectors(self, where: Where | None = None) -> tuple[pa.Table, Floats]:
         table = self.arrow("vectors", ["id", "source", "key", "vector"], where)

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from ingest.runtime.errors import DamagedError, StoreError, WireError
 from ingest.store import journal
-from ingest.store.files import COPIES, Check, Stored, Waiting, copy_of
+from ingest.store.files import COPIES, MIRROR, Check, Stored, Waiting, copy_of
 from ingest.store.location import files_at
 from ingest.store.manifest import MANIFEST, STALE, Manifest, encode_manifest, is_stale, parse_manifest
 
@@ -25,7 +25,7 @@ _long_locks: ContextVar[tuple[Check, ...]] = ContextVar("long locks", default=()
 
 COMMIT_WAIT = 300  # seconds; a commit takes milliseconds, but building a big index is one too
 READ_ATTEMPTS = 12
-OWN_NAMES = {"locks", "tables", "calls", COPIES, "keys.json", "keys.new", MANIFEST, "manifest.new", "lost+found"}
+OWN_NAMES = {"locks", "tables", "calls", COPIES, MIRROR, "keys.json", "keys.new", MANIFEST, "manifest.new", "lost+found"}
 TABLE_FOLDER = re.compile(r"(?P<folder>(?P<table>[a-z_]+)-[0-9a-f]{8})\.lance")
 
 

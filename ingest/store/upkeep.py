@@ -3,10 +3,11 @@
 from datetime import timedelta
 
 from ingest.store.commit import Commit, overtaken
-from ingest.store.files import Files
+from ingest.store.files import MIRROR, Files
 from ingest.store.indexes import build_indexes
 from ingest.store.journal import erase_segments, stored_segments
 from ingest.store.manifest import TableState
+from ingest.store.mirror import write_mirror
 from ingest.store.schema import SPARE
 from ingest.store.store import Store
 
@@ -29,6 +30,11 @@ def upkeep(store: Store, thorough: bool = False) -> None:
                 _optimize(commit, name, store.files)
     if thorough and any(_strays(store)):
         erase_strays(store)
+
+
+def refresh_mirror(store: Store) -> None:
+    """For the holder of the ingest lock, when its work is done."""
+    store.read(lambda snapshot: write_mirror(store.files, snapshot.manifest, snapshot.arrow))
 
 
 def _optimize(commit: Commit, name: str, files: Files) -> None:
@@ -82,4 +88,5 @@ def purge(store: Store) -> None:
                 commit.create(name, commit.before.batches(name))
         for kind in commit.before.manifest.journal:
             commit.record_whole(kind, commit.before.journal(kind))
+    store.files.remove(MIRROR)
     erase_strays(store)

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Argument
 
-from wire_server.cli.common import say
+from wire_server.cli.common import progress_display, say
 
 
 def models(
@@ -17,5 +17,7 @@ def models(
     from ingest.api.store import JUDGE_MODEL, RERANK_MODEL, SENTENCE_MODEL
 
     for model in dict.fromkeys([*map(embedder_named, names or ["default"]), SENTENCE_MODEL, JUDGE_MODEL, RERANK_MODEL]):
-        ready = pinned(model)
-        say(slowness(ready, insist=True) or f"{model.name} is ready, at revision {ready.revision[:12]}.")
+        with progress_display() as progress:
+            ready = pinned(model, progress)
+            slow = slowness(ready, insist=True, progress=progress)
+        say(slow or f"{model.name} is ready, at revision {ready.revision[:12]}.")
