@@ -1,33 +1,32 @@
 # Any Debian-like image with Python 3.11 or later, and its venv module, will do.
 ARG BASE=python:3.11-slim-bookworm
 
-# Converting the models needs torch. Nothing of this stage but the models goes on.
-FROM ${BASE} AS models
+FROM ${BASE} AS build
 ARG MODELS="default"
 WORKDIR /src
 ENV PIP_NO_CACHE_DIR=1 PIP_CONSTRAINT=/src/constraints.txt WIRE_MODEL_CACHE=/opt/models
-COPY constraints.txt ./
-RUN python3 -m venv /opt/build \
- && (/opt/build/bin/pip install --no-deps --retries 0 --timeout 10 --index-url https://download.pytorch.org/whl/cpu torch || true)
-COPY pyproject.toml README.md LICENSE ./
+COPY constraints.txt pyproject.toml README.md LICENSE ./
+COPY light light
 COPY ingest ingest
 COPY wire_server wire_server
-RUN /opt/build/bin/pip install --no-compile . \
- && /opt/build/bin/wire models ${MODELS} \
+RUN python3 -m venv /opt/wire && /opt/wire/bin/pip install ./light
+# Only a model that is not built in needs torch, to be converted. That environment does not go on.
+RUN if [ -z "$(printf '%s\n' ${MODELS} | grep -vxE 'default|fast|multilingual')" ]; then \
+      /opt/wire/bin/wire models ${MODELS}; \
+    else \
+      python3 -m venv /opt/full \
+      && (/opt/full/bin/pip install --no-deps --retries 0 --timeout 10 --index-url https://download.pytorch.org/whl/cpu torch || true) \
+      && /opt/full/bin/pip install --no-compile . \
+      && /opt/full/bin/wire models ${MODELS}; \
+    fi \
  && chmod -R a+rX /opt/models
-# The same package again, without the two dependencies that only conversion uses.
-RUN python3 -c "import tomllib; print(*tomllib.load(open('pyproject.toml', 'rb'))['project']['dependencies'], sep='\n')" \
-    | grep -vE '^(sentence-transformers|onnx)[<>=]' > runtime.txt \
- && python3 -m venv /opt/wire \
- && /opt/wire/bin/pip install --requirement runtime.txt \
- && /opt/wire/bin/pip install --no-deps .
 
 FROM ${BASE}
 # git dates the passages of a mounted repository.
 RUN apt-get update && apt-get install --yes --no-install-recommends git && rm -rf /var/lib/apt/lists/*
 RUN useradd --uid 10001 --create-home wire && install --directory --owner wire /data /docs
-COPY --from=models /opt/wire /opt/wire
-COPY --from=models /opt/models /opt/models
+COPY --from=build /opt/wire /opt/wire
+COPY --from=build /opt/models /opt/models
 ENV PATH=/opt/wire/bin:$PATH WIRE_CONTAINER=/data WIRE_MODEL_CACHE=/opt/models HF_HUB_OFFLINE=1
 USER 10001
 VOLUME /data

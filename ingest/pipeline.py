@@ -4,11 +4,11 @@ import functools
 import math
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ingest.discover.moves import moved_roots
-from ingest.discover.roots import RootOptions, enrol, relocate
+from ingest.discover.roots import RootOptions, enrol, keep_only, relocate
 from ingest.history.stage import date_pending
 from ingest.models.cache import ModelName, embedder_named
 from ingest.models.stock import ALIASES
@@ -21,6 +21,7 @@ from ingest.stages.report import IngestReport, Remark
 from ingest.stages.rule_failures import warnings_of
 from ingest.stages.run import Run
 from ingest.stages.upgrades import end_upgrades, start_upgrades
+from ingest.store.activity import reporting
 from ingest.store.changes import CHANGES
 from ingest.store.commit import Commit
 from ingest.store.journal import ROUNDS
@@ -43,6 +44,7 @@ class Options(RootOptions):
     description: str | None = None
     judge: int = 0  # how many calls a configured language model may be asked
     rebuild: bool = False
+    only: bool = field(default=False, kw_only=True)  # stop following every other path
     retry_failed: bool = True  # False: a file that failed is tried again only once it changes
     wait: float = math.inf  # seconds, for another ingest to end
 
@@ -67,7 +69,11 @@ def ingest(run: Run, paths: Sequence[Path], options: Options) -> IngestReport:
         for root in store.manifest().roots
         if root.prefix in moved
     ]
-    with store.holding("ingest", options.wait, run.waiting_for_ingest):
+    with (
+        store.holding("ingest", options.wait, run.waiting_for_ingest),
+        reporting(store.files, run.progress) as reporter,
+    ):
+        run = replace(run, progress=reporter.progress, hinder=reporter.hinder)
         model = _chosen_model(run, options)
         wanted = store.manifest().model_copy(deep=True)
         prefixes = configure(wanted, model)
@@ -140,6 +146,7 @@ def complete(run: Run, graph: bool, only: Collection[str] | None = None) -> int:
         try:
             embedded = embed_pending(run, _pin(run), only)
         except ModelError as error:
+            run.hinder(str(error))
             run.warnings.append(f"{error} Until an ingest has embedded the text, search goes by keyword.")
             return embedded
     if graph and "relationships" in run.store.manifest().pending():
@@ -148,6 +155,7 @@ def complete(run: Run, graph: bool, only: Collection[str] | None = None) -> int:
         try:
             infer_pending(run, only)
         except ModelError as error:
+            run.hinder(str(error))
             run.warnings.append(f"{error} Until an ingest has it, the graph holds only what authors declared.")
     if only is None and (graph or ROUNDS in run.store.manifest().journal):
         store_rivals(run)
@@ -169,6 +177,10 @@ def _configure(manifest: Manifest, paths: Sequence[Path], options: Options, mode
             raise BadRequestError(f"The description is longer than {LONGEST_DESCRIPTION} characters. Shorten it.")
         manifest.description = " ".join(options.description.split())
     manifest.model, manifest.graph = model or manifest.model, options.graph
+    if options.only:
+        if not paths:
+            raise BadRequestError("--only needs the paths to keep. Give at least one.")
+        keep_only(manifest, paths)
     notes_only = not paths and not manifest.roots and manifest.counts.sources
     return [] if notes_only else enrol(manifest, paths, options)
 

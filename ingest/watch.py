@@ -16,6 +16,7 @@ from ingest.read.formats import version_for
 from ingest.runtime.engine import InterruptedIngestError
 from ingest.runtime.errors import BadRequestError, LostLockError, NotFoundError, WireError
 from ingest.runtime.ids import digest
+from ingest.runtime.system import is_missing
 from ingest.stages.report import IngestReport
 from ingest.stages.run import Run
 from ingest.store.manifest import Root
@@ -23,9 +24,10 @@ from ingest.store.rows import Stamp
 from ingest.store.store import Store
 
 POLL_SECONDS = 2.0
-POLL_SHARE = 0.05  # of one core, at most: a huge tree is walked less often
+POLL_SHARE = 0.05  # of the time, at most: a huge tree is walked less often
 SETTLE_SECONDS = 0.2  # editors save in several steps
 RETRY_SECONDS = 30.0
+NEVER_MS = 10**9
 Tell = Callable[[IngestReport | WireError], None]
 
 
@@ -69,7 +71,7 @@ def _keep_up(run: Run, paths: Sequence[Path], options: Options, tell: Tell, watc
             continue
         watcher.built = True
         first, options = False, Options(graph=options.graph, judge=options.judge, retry_failed=False)
-        changed.wait(10 * RETRY_SECONDS if pending else None)
+        changed.wait(2 * RETRY_SECONDS if pending else None)
         time.sleep(SETTLE_SECONDS)
 
 
@@ -106,13 +108,14 @@ class _Watcher:
     def _poll(self) -> None:
         if os.environ.get("WIRE_WATCH") != "poll":
             threading.Thread(target=self._listen, daemon=True).start()
-        took = 0.0
+        worked = took = 0.0  # on a network drive, or Windows' in WSL2, the work is not this thread's own
         while True:
             if self._hurry.wait(max(POLL_SECONDS, took / POLL_SHARE)):
-                time.sleep(max(SETTLE_SECONDS, took))
+                time.sleep(max(SETTLE_SECONDS, worked))
             self._hurry.clear()
-            began = time.thread_time()
-            seen, took = self._look(), time.thread_time() - began
+            began, clock = time.thread_time(), time.monotonic()
+            seen = self._look()
+            worked, took = time.thread_time() - began, time.monotonic() - clock
             if seen != self._seen or self.vanished():
                 self._seen = seen
                 self.changed.set()
@@ -125,10 +128,15 @@ class _Watcher:
     def _listen(self) -> None:
         import watchfiles
 
-        paths = [path for path in self._paths or [Path(root.path) for root in self.roots()] if path.exists()]
+        paths = [path for path in self._paths or [Path(root.path) for root in self.roots()] if not is_missing(path)]
         try:
             for _ in watchfiles.watch(
-                *paths, watch_filter=lambda _, path: not path.startswith(self._store.files.uri + os.sep), debounce=300
+                *paths,
+                watch_filter=lambda _, path: not path.startswith(self._store.files.uri + os.sep),
+                debounce=300,
+                force_polling=False,  # in WSL it would walk the whole tree three times a second
+                poll_delay_ms=NEVER_MS,  # and so it would where there are no events
+                ignore_permission_denied=True,
             ):
                 self._hurry.set()
         except (OSError, RuntimeError):

@@ -61,6 +61,7 @@ class Container:
         self.store = store
         self.rerank = rerank
         self.ingesting: Callable[[], bool] = lambda: False  # set by a server that ingests in the background
+        self.await_text: Callable[[], None] = lambda: None  # likewise
         self._wait_for_download = wait_for_download
         self._encoders = Encoders(patient=wait_for_download)
         self._completing = ThreadPoolExecutor(1)
@@ -89,12 +90,14 @@ class Container:
         watch: Callable[[IngestReport | WireError], None] | None = None,
         rebuild: bool = False,
         encoding: str | None = None,
+        cloud_files: bool | None = None,
+        only: bool = False,
     ) -> IngestReport:
         """Bring the container in line with these paths, or with all that it follows.
 
         `judge` is how many doubtful pairs the configured language model may be asked about. With `watch`, this never
         returns: it follows the files, and calls `watch` with the outcome of each pass. `rebuild` makes everything again
-        that can be made from the files.
+        that can be made from the files. `only` takes out every other path that it follows.
         """
         from ingest.api.writing import LocalEngine, Options, Run, follow, ingest, ray_engine
 
@@ -110,6 +113,8 @@ class Container:
             judge,
             rebuild,
             encoding=encoding,
+            cloud_files=cloud_files,
+            only=only,
         )
         listed = [Path(path) for given in paths for path in _listed(given) or ()]
         with ray_engine(ray) if ray else contextlib.nullcontext(LocalEngine(polite=bool(watch))) as engine:
@@ -198,6 +203,7 @@ class Container:
     def _audit(self, arguments: AuditArguments) -> AuditResult:
         from wire_server.audit.focus import Wish
 
+        self.await_text()
         return self._auditor.next_round(Wish.of(arguments), arguments.skip, self.ingesting())
 
     def _search(self, arguments: SearchArguments) -> SearchResult:
@@ -249,16 +255,15 @@ class Container:
             return "It can be found by keyword now; its vector and inferred edges follow shortly."
 
     def _read(self, work: Callable[["Snapshot"], R]) -> R:
-        from wire_server.render.provenance import state_notes
+        from wire_server.render.state import state_notes
 
-        def noted(snapshot: "Snapshot") -> R:
+        def noted(ingesting: bool, snapshot: "Snapshot") -> R:
             result = work(snapshot)
-            result.note = (
-                " ".join(filter(None, [*state_notes(snapshot.manifest, self.ingesting()), result.note])) or None
-            )
+            result.note = " ".join(filter(None, [*state_notes(snapshot, ingesting), result.note])) or None
             return result
 
-        return self.store.read(noted)
+        self.await_text()
+        return self.store.read(functools.partial(noted, self.ingesting()))
 
     def _start_models(self) -> None:
         manifest = self.store.manifest()

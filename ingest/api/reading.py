@@ -1,6 +1,6 @@
 """Reading one commit: its entries, its graph, and whether its files have changed since."""
 
-from ingest.discover.walk import has_changed, within
+from ingest.discover.walk import IN_CLOUD, has_changed, within
 from ingest.models.vectors import Floats, unpack_all
 from ingest.relate.documents import Standing
 from ingest.relate.graph import Graph, Link, graph_of, standing_of
@@ -15,6 +15,7 @@ from ingest.text.bm25 import bm25
 
 __all__ = [
     "CHANGES",
+    "IN_CLOUD",
     "Floats",
     "Graph",
     "Link",

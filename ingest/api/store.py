@@ -1,8 +1,19 @@
 """A container, and the types of what it holds. This does not import LanceDB, so the handshake can use it."""
 
-from ingest.models.cache import JUDGE_MODEL, RERANK_MODEL, SENTENCE_MODEL, ModelName, downloaded
+from ingest.models.cache import (
+    JUDGE_MODEL,
+    RERANK_MODEL,
+    SENTENCE_MODEL,
+    ModelName,
+    cached,
+    downloaded,
+    embedder_named,
+    model_cache,
+)
 from ingest.stages.report import IngestReport, RepairReport
+from ingest.store.activity import READING, activity_of
 from ingest.store.keys import Key, all_keys, editing_keys, rescued_keys
+from ingest.store.location import container_names
 from ingest.store.manifest import Manifest, Root
 from ingest.store.rows import (
     EDGE_PREFIX,
@@ -28,6 +39,7 @@ __all__ = [
     "HEADING",
     "JUDGE_MODEL",
     "MUTUAL",
+    "READING",
     "RERANK_MODEL",
     "SENTENCE",
     "SENTENCE_MODEL",
@@ -49,8 +61,13 @@ __all__ = [
     "Source",
     "Span",
     "Store",
+    "activity_of",
     "all_keys",
+    "cached",
+    "container_names",
     "downloaded",
     "editing_keys",
+    "embedder_named",
+    "model_cache",
     "rescued_keys",
 ]

@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from pathlib import Path
 
 from ingest.runtime.ids import digest
+from ingest.runtime.system import is_missing
 from ingest.store.manifest import Manifest, Root
 from ingest.store.rows import Source
 
@@ -16,7 +17,9 @@ def moved_roots(
 ) -> dict[str, Path]:
     """By prefix, where among these paths the roots now are that are missing from their old place."""
     followed = {root.path for root in manifest.roots}
-    new = [path for given in paths if str(path := given.expanduser().resolve()) not in followed and path.exists()]
+    new = [
+        path for given in paths if str(path := given.expanduser().resolve()) not in followed and not is_missing(path)
+    ]
     moved: dict[str, Path] = {}
     for root in manifest.roots if new else ():
         if not os.path.exists(root.path):  # noqa: PTH110  # it never raises, even for a drive that is unwell

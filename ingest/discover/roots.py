@@ -1,5 +1,6 @@
 """The paths that a container follows, and the prefix that each gives its sources."""
 
+import os
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -8,6 +9,7 @@ from pathlib import Path
 
 from ingest.discover.walk import identity, is_pattern, printable, within
 from ingest.runtime.errors import BadRequestError, NotFoundError
+from ingest.runtime.system import is_missing
 from ingest.store.manifest import Manifest, Reading, Root
 
 
@@ -20,6 +22,7 @@ class RootOptions:
     date_order: str | None = None
     decimal: str | None = None
     encoding: str | None = field(default=None, kw_only=True)  # "auto" takes it back
+    cloud_files: bool | None = field(default=None, kw_only=True)
 
     def __post_init__(self) -> None:
         if bad := [pattern for pattern in self.excludes or () if not is_pattern(pattern)]:
@@ -45,12 +48,20 @@ def enrol(manifest: Manifest, paths: Sequence[Path], options: RootOptions) -> li
         if options.excludes is not None:
             others = [rule for rule in root.excludes if inside and not rule.lstrip("!").startswith(_anchor(inside))]
             root.excludes = [*others, *(_under(inside, rule) for rule in options.excludes if rule)]
+        if options.cloud_files is not None:
+            root.cloud_files = options.cloud_files
         if inside:
             root.removed = [still for gone in root.removed for still in _removed_but(Path(root.path), gone, inside)]
         given = {"date_order": options.date_order, "decimal": options.decimal, "encoding": options.encoding}
         changes = {name: None if value == "auto" else value for name, value in given.items() if value}
         root.reading = root.reading.model_copy(update=changes)
     return list(dict.fromkeys(root.prefix for root, _ in places if root in manifest.roots))
+
+
+def keep_only(manifest: Manifest, paths: Sequence[Path]) -> None:
+    """A root above one of the paths goes too. The sources of a root that is gone are dropped by the next reading."""
+    wanted = [path.expanduser().resolve() for path in paths]
+    manifest.roots = [root for root in manifest.roots if any(map(Path(root.path).is_relative_to, wanted))]
 
 
 def _anchor(folder: str) -> str:
@@ -89,9 +100,11 @@ def _place(manifest: Manifest, given: Path) -> tuple[Root, str]:
     path = given.expanduser().resolve()
     found = locate(manifest, path)
     # A hidden folder is passed over in a walk, so one that is asked for by name becomes a root of its own.
-    if found and (not found[1] or (path.exists() and not any(part.startswith(".") for part in found[1].split("/")))):
+    if found and (
+        not found[1] or (not is_missing(path) and not any(part.startswith(".") for part in found[1].split("/")))
+    ):
         return found
-    if not path.exists():
+    if is_missing(path):
         raise NotFoundError(f"{printable(str(given))} does not exist. Check the path.")
     if printable(str(path)) != str(path):
         raise BadRequestError(
@@ -109,7 +122,7 @@ def _place(manifest: Manifest, given: Path) -> tuple[Root, str]:
 def _free_prefix(manifest: Manifest, path: Path) -> str:
     taken = {root.prefix for root in manifest.roots}
     name = path.name or "root"
-    stem, ending = (name, "") if path.is_dir() else (path.stem, path.suffix)
+    stem, ending = (path.stem, path.suffix) if os.path.isfile(path) else (name, "")  # noqa: PTH113  # it never raises
     prefixes = (name if number == 1 else f"{stem}-{number}{ending}" for number in count(1))
     return next(prefix for prefix in prefixes if prefix not in taken)
 

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 from pathspec import GitIgnoreSpec
 
+from ingest.runtime import system
 from ingest.runtime.ids import digest
 from ingest.runtime.settings import DEFAULTS, limit
 from ingest.store.manifest import Root
@@ -19,7 +20,9 @@ from ingest.store.rows import Problem, Source, Stamp
 
 IGNORE_FILES = (".gitignore", ".wireignore")
 LARGEST_RECHECKED = 2 << 20  # bytes
+IN_CLOUD = "it is only in the cloud; keep it on this computer, or ingest with --cloud-files to download it"
 TOOL_FOLDERS = {"node_modules", "__pycache__", "site-packages", "venv", "__MACOSX"}
+Ignores = list[tuple[str, GitIgnoreSpec]]  # each with the folder that it holds for
 
 
 def _any_of(patterns: str) -> re.Pattern[str]:
@@ -30,6 +33,7 @@ _SECRET = _any_of(
     ".env .env.* *.env *.pem *.key *.p12 *.pfx *.jks *.kdbx *.ppk id_rsa* id_dsa* id_ecdsa* id_ed25519* credentials "
     "credentials.json secrets.json secrets.y*ml secrets.toml client_secret*.json service?account*.json"
 )
+_ICLOUD_STUB = re.compile(r"\.(.+)\.icloud")  # in place of the file, before macOS 14
 _GENERATED = _any_of("*.min.js *.min.css *.lock package-lock.json pnpm-lock.yaml ~$* *~")
 
 
@@ -62,7 +66,7 @@ def has_changed(source: Source, root: str) -> bool:
         status = path.stat()
         if file_stamp(status) == Stamp.of(source.stamp).file:
             return False
-        if status.st_size > LARGEST_RECHECKED:
+        if status.st_size > LARGEST_RECHECKED or system.is_placeholder(status):
             return file_stamp(status).split(":")[:2] != source.stamp.split(":")[:2]
         return not path.is_file() or digest(path.read_bytes()) != source.digest
     except FileNotFoundError:
@@ -72,7 +76,11 @@ def has_changed(source: Source, root: str) -> bool:
 
 
 def identity(path: Path) -> str:
-    status = path.stat()
+    """Empty for a path that we may not look at; the walk then says why."""
+    try:
+        status = path.stat()
+    except PermissionError:
+        return ""
     return f"{status.st_dev}:{status.st_ino}"
 
 
@@ -101,7 +109,7 @@ def discover(root: Root, container: str, version_for: Callable[[str], str]) -> L
 
 
 def unreadable(error: OSError) -> str:
-    return f"it cannot be read ({error.strerror or error}); check its permissions"
+    return f"it cannot be read ({error.strerror or error}); {system.remedy_for(error)}"
 
 
 class _Walk:
@@ -120,7 +128,7 @@ class _Walk:
     def note(self, inside: str, kind: Any, reason: str) -> None:
         self.listing.problems.append(Problem(self.name(inside), self.root.prefix, kind, reason))
 
-    def folder(self, path: str, inside: str, ignores: list[tuple[str, GitIgnoreSpec]]) -> None:
+    def folder(self, path: str, inside: str, ignores: Ignores) -> None:
         with os.scandir(path) as scan:
             children = sorted(scan, key=lambda child: child.name)
         base = f"{inside}/" if inside else ""
@@ -130,21 +138,24 @@ class _Walk:
         for child in children:
             relative = base + child.name
             try:
-                if reason := self._passed_over(child, relative, ignores):
+                status = system.status_of(child)
+                if stub := _ICLOUD_STUB.fullmatch(child.name):
+                    self.note(base + stub[1], "skipped", IN_CLOUD)
+                elif reason := self._passed_over(child, status, relative, ignores):
                     self.note(relative, "skipped", reason)
                 elif child.is_dir():
                     self.folder(child.path, relative, ignores)
                 else:
-                    self.file(child.path, child.name, relative, child.stat())
+                    self.file(child.path, child.name, relative, status)
             except FileNotFoundError:
                 continue  # deleted since it was listed
             except OSError as error:
                 self.note(relative, "failed", unreadable(error))
 
-    def _passed_over(self, child: os.DirEntry[str], relative: str, ignores: list[tuple[str, GitIgnoreSpec]]) -> str:
-        if child.is_symlink():
+    def _passed_over(self, child: os.DirEntry[str], status: os.stat_result, relative: str, ignores: Ignores) -> str:
+        if child.is_symlink() or system.is_junction(status):
             return "links are not followed; ingest its target if you want it"
-        if child.name.startswith("."):
+        if child.name.startswith(".") or system.is_hidden(status):
             return "hidden"
         if child.is_dir() and (child.name in TOOL_FOLDERS or child.path == self.container):
             return "a tool's own folder"
@@ -165,6 +176,8 @@ class _Walk:
             self.note(inside, "skipped", "a generated or temporary file")
         elif not (version := self.version_for(name)):
             self.note(inside, "skipped", f"no reader for {printable(Path(name).suffix) or 'files without an ending'}")
+        elif system.is_placeholder(status) and not self.root.cloud_files:
+            self.note(inside, "skipped", IN_CLOUD)
         elif status.st_size > self.largest << 20:
             self.note(inside, "failed", f"it is larger than {self.largest} MB; split it, or raise WIRE_MAX_FILE_MB")
         else:

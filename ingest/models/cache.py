@@ -52,10 +52,13 @@ def embedder_named(text: str) -> ModelName:
     return ModelName(ALIASES.get(text, text))
 
 
+def model_cache() -> Path:
+    return Path(os.environ.get("WIRE_MODEL_CACHE") or system.model_folder())
+
+
 def home_of(model: ModelName) -> Path:
-    root = os.environ.get("WIRE_MODEL_CACHE") or system.model_folder()
     readable = re.sub(r"[^\w.-]+", "-", Path(model.name).name)[:60]
-    return Path(root) / f"{readable}-{digest(model.name, length=6)}"
+    return model_cache() / f"{readable}-{digest(model.name, length=6)}"
 
 
 def checksum(path: Path) -> int:

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from ingest.models.cache import CARD, Card, ModelName, cached, checksum, home_of, is_best
+from ingest.models.cache import CARD, Card, ModelName, cached, checksum, home_of, is_best, model_cache
 from ingest.models.download import download
 from ingest.models.failures import explain
 from ingest.models.stock import STOCK
@@ -73,4 +73,4 @@ if __name__ == "__main__":
     try:
         _tell(revision=convert(asked))
     except Exception as error:
-        _tell(failure=explain(error, home_of(asked).parent))
+        _tell(failure=explain(error, model_cache()))

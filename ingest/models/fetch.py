@@ -13,8 +13,6 @@ from ingest.runtime.engine import Progress, unheard
 from ingest.runtime.errors import ModelError
 from ingest.runtime.processes import spawn
 
-DOWNLOADING = "Downloading"  # how that stage's name begins
-
 _tried: set[ModelName] = set()  # converted by this process
 
 
@@ -49,7 +47,7 @@ def slowness(model: ModelName, insist: bool = False, progress: Progress = unhear
 def _convert(model: ModelName, progress: Progress) -> ModelName:
     _tried.add(model)
     size = STOCK[model.name].megabytes if model.name in STOCK else 0
-    stage = f"{DOWNLOADING} {model.name} ({size} MB, once)" if size else f"Fetching and converting {model.name} (once)"
+    stage = f"Downloading {model.name} ({size} MB, once)" if size else f"Fetching and converting {model.name} (once)"
     progress(stage, 0, size)
     news: dict[str, Any] = {"megabytes": 0}
     last = ""  # of what libraries printed, or the interpreter

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
-from ingest.discover.walk import Found, discover, identity, printable, unreadable, within
+from ingest.discover.walk import IN_CLOUD, Found, discover, identity, printable, unreadable, within
 from ingest.read.changes import store_read
 from ingest.read.exports import Exports
 from ingest.read.formats import NOTE_FORMAT, version_for
@@ -18,6 +18,7 @@ from ingest.runtime.errors import UnreadableError, WireError, described
 from ingest.runtime.ids import digest
 from ingest.stages.report import IngestReport, Remark
 from ingest.stages.run import Run
+from ingest.store.activity import READING
 from ingest.store.manifest import Root
 from ingest.store.marks import follow_marks
 from ingest.store.rows import Problem, Source, Stamp
@@ -89,10 +90,11 @@ def sync_text(run: Run, roots: Sequence[Root], report: IngestReport, retry_faile
 
 
 def _gone(run: Run, roots: Sequence[Root], known: dict[str, Source], outcome: _Outcome, unread: set[str]) -> set[str]:
-    """What lies under a file or folder that failed is kept, as are notes and the sources of other roots."""
+    """Kept are notes, the sources of other roots, files that went to the cloud, and what lies under a failed one."""
     others = {"", *(root.prefix for root in run.store.manifest().roots)} - {root.prefix for root in roots}
     failed = [problem.source for problem in outcome.problems if problem.kind == "failed"]
-    absent = [name for name in known.keys() - outcome.present - unread if known[name].root not in others]
+    in_cloud = {problem.source for problem in outcome.problems if problem.reason == IN_CLOUD}
+    absent = [name for name in known.keys() - outcome.present - unread - in_cloud if known[name].root not in others]
     return {name for name in absent if not any(within(name, kept) for kept in failed)}
 
 
@@ -157,7 +159,7 @@ def _read_and_store(
             else:
                 ready.append((task, prepared))
         done += len(results)
-        run.progress("Reading", done + len(outcome.restamped), count)
+        run.progress(READING, done + len(outcome.restamped), count)
         entries = sum(len(one.chunks) + sum(table["rows"] for table in one.tables) for _, one in ready)
         if entries >= COMMIT_ENTRIES or time.monotonic() - last_commit > COMMIT_SECONDS:
             commit_ready()

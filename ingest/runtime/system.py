@@ -2,6 +2,8 @@
 
 import errno
 import os
+import shlex
+import subprocess
 import sys
 import time
 from collections.abc import Callable
@@ -64,6 +66,11 @@ def _desktop_packages() -> list[Path]:
     return [package / "LocalCache" for package in sorted(_app_data("LOCALAPPDATA").glob("Packages/Claude_*"))]
 
 
+def command_line(*words: str) -> str:
+    """For a person to paste."""
+    return subprocess.list2cmdline(words) if NAME == WINDOWS else shlex.join(words)
+
+
 def patiently(action: Callable[[], T]) -> T:
     """Windows refuses to replace or delete a file that is open anywhere, and to open one that is being replaced."""
     for pause in PAUSES if NAME == WINDOWS else ():
@@ -121,8 +128,8 @@ def remedy_for(error: OSError) -> str:
     """For a file or folder that cannot be read. macOS refuses with EPERM for privacy, and with EACCES for a mode."""
     if NAME == MAC and error.errno == errno.EPERM:
         return (
-            "macOS keeps it private: in System Settings > Privacy & Security > Files & Folders (or Full Disk Access), "
-            "allow it for Claude, or for your terminal, and start that again"
+            "in the Mac's System Settings > Privacy & Security > Files & Folders (or Full Disk Access), allow it for "
+            "Claude, or for your terminal, and start that again"
         )
     if NAME == WINDOWS and isinstance(error, PermissionError):
         return "close any program that has it open, or check its permissions"

@@ -18,6 +18,7 @@ class Run:
     engine: Engine = field(default_factory=LocalEngine)
     progress: Progress = unheard
     interrupted: Callable[[], bool] = lambda: False
+    hinder: Callable[[str], None] = lambda cause: None  # told why work is left undone
     warnings: list[str] = field(default_factory=list)
 
     def waiting_for_ingest(self, holder: str) -> None:

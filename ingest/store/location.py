@@ -4,10 +4,10 @@ import os
 import re
 from pathlib import Path
 
-import platformdirs
-
+from ingest.runtime import system
 from ingest.runtime.errors import BadRequestError
 from ingest.store.files import Files, LocalFiles
+from ingest.store.manifest import MANIFEST
 
 
 def files_at(location: str | os.PathLike[str]) -> Files:
@@ -19,5 +19,14 @@ def files_at(location: str | os.PathLike[str]) -> Files:
     if "://" in text or not text.strip():
         raise BadRequestError(f"{text!r} is no container. Give a name, a folder or s3://bucket/name.")
     if isinstance(location, str) and re.fullmatch(r"\w[\w.-]*", text):
-        return LocalFiles(platformdirs.user_data_path("wire", appauthor=False) / text)
+        places = [folder / text for folder in system.container_folders()]
+        return LocalFiles(next(filter(os.path.isdir, places), places[0]))
     return LocalFiles(Path(text).expanduser().resolve())
+
+
+def container_names() -> list[str]:
+    """Of those that exist in the usual places."""
+    marks = (MANIFEST, "tables")
+    return sorted(
+        {p.parent.name for top in system.container_folders() for mark in marks for p in top.glob(f"*/{mark}")}
+    )

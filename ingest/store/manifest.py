@@ -33,6 +33,7 @@ class Root(BaseModel):
     excludes: list[str] = []
     removed: list[str] = []  # paths inside it that `wire remove` took out
     reading: Reading = Reading()
+    cloud_files: bool = Field(default=False, exclude_if=lambda wanted: not wanted)  # download placeholders
     identity: str = ""  # device and inode, to tell an emptied folder from an empty mount point
 
 

@@ -1,6 +1,8 @@
 """A container's small files on S3, or on anything that speaks its protocol and honours conditional writes."""
 
+import os
 import secrets
+import time
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from email.utils import parsedate_to_datetime
@@ -16,6 +18,7 @@ from ingest.store.lease import leased
 
 CONNECT_SECONDS, READ_SECONDS, ATTEMPTS = 3, 15, 2
 _LOST_RACE = ("PreconditionFailed", "ConditionalRequestConflict", "NoSuchKey")
+CONFLICT_PAUSES = (0.05, 0.2, 0.8)  # seconds
 
 
 class S3Files:
@@ -35,7 +38,7 @@ class S3Files:
             response_checksum_validation="when_required",
         )
         with self._explained():
-            self._session = boto3.Session()
+            self._session = boto3.Session(region_name=os.environ.get("AWS_REGION") or None)  # it reads another name
             self._client = self._session.client("s3", config=config)
         self._conditional = False
 
@@ -70,7 +73,7 @@ class S3Files:
         condition = {"IfMatch": replaces.tag} if replaces else {"IfNoneMatch": "*"}
         with self._explained():
             try:
-                return Stored(data, self._client.put_object(**self._key(name), Body=data, **condition)["ETag"])
+                return Stored(data, self._put(name, data, condition))
             except ClientError as error:
                 if error.response["Error"]["Code"] == "NotImplemented":
                     raise self._unconditional() from None
@@ -79,6 +82,17 @@ class S3Files:
         if (stored := self.read(name)) and stored.data == data:  # our own first attempt, whose answer was lost
             return stored
         raise BusyError(f"Another writer changed {self.uri}/{name} first, so this change was dropped whole. Try again.")
+
+    def _put(self, name: str, data: bytes, condition: dict[str, str]) -> str:
+        """S3 answers 409 where two requests overlap. That decides nothing: the condition may hold at the next try."""
+        pauses = list(CONFLICT_PAUSES)
+        while True:
+            try:
+                return str(self._client.put_object(**self._key(name), Body=data, **condition)["ETag"])
+            except ClientError as error:
+                if error.response["Error"]["Code"] != "ConditionalRequestConflict" or not pauses:
+                    raise
+            time.sleep(pauses.pop(0))
 
     def append(self, name: str, data: bytes) -> None:
         with self._explained():
@@ -111,13 +125,15 @@ class S3Files:
     def lance_options(self) -> dict[str, str]:
         """LanceDB reads the environment and instance roles itself, but not AWS profiles."""
         options = {
-            "region": self._session.region_name or "us-east-1",
             "connect_timeout": f"{CONNECT_SECONDS}s",
             "client_max_retries": str(ATTEMPTS),
             "client_retry_timeout": str(READ_SECONDS),
         }
         if not (endpoint := self._client.meta.endpoint_url).endswith(".amazonaws.com"):
             options |= {"endpoint": endpoint, "allow_http": str(endpoint.startswith("http:")).lower()}
+        # Without a region, LanceDB asks AWS for the bucket's. Another store needs one, and mostly takes any.
+        if region := self._session.region_name or ("us-east-1" if "endpoint" in options else ""):
+            options["region"] = region
         with self._explained():
             found = self._session.get_credentials()
             if found and found.method not in ("iam-role", "container-role", "assume-role-with-web-identity"):

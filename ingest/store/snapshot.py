@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 
 from ingest.models.vectors import Floats, unpack_all
 from ingest.runtime.ids import prefix_of
+from ingest.store.activity import Activity, activity_of
 from ingest.store.failures import explained
 from ingest.store.files import Files
 from ingest.store.indexes import INDEX_FROM, PARTITION_SIZE
@@ -64,7 +65,9 @@ class Snapshot:
     def arrow(self, table: str, columns: Sequence[str] | None = None, where: Where | None = None) -> pa.Table:
         if not self.manifest.rows(table) or impossible(where or {}):
             return pa.table({column: [] for column in columns or ()})
-        whole = self.derived(f"mirror of {table}", [table], lambda: read_mirror(self._store.files, self.manifest, table))
+        whole = self.derived(
+            f"mirror of {table}", [table], lambda: read_mirror(self._store.files, self.manifest, table)
+        )
         if whole is not None:
             chosen = whole.select(list(columns)) if columns else whole
             return chosen.filter(holding(whole, where)) if where else chosen
@@ -95,6 +98,10 @@ class Snapshot:
     def batches(self, table: str) -> pa.RecordBatchReader:
         with self._table(table) as opened:
             return opened.search().limit(None).to_batches()
+
+    def activity(self) -> Activity | None:
+        """As of now, not of this commit."""
+        return activity_of(self._store.files)
 
     def journal(self, kind: str) -> Items:
         """Not to be changed. Only the segments that are new since the last call are read."""

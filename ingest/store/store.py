@@ -25,7 +25,18 @@ _long_locks: ContextVar[tuple[Check, ...]] = ContextVar("long locks", default=()
 
 COMMIT_WAIT = 300  # seconds; a commit takes milliseconds, but building a big index is one too
 READ_ATTEMPTS = 12
-OWN_NAMES = {"locks", "tables", "calls", COPIES, MIRROR, "keys.json", "keys.new", MANIFEST, "manifest.new", "lost+found"}
+OWN_NAMES = {
+    "locks",
+    "tables",
+    "calls",
+    COPIES,
+    MIRROR,
+    "keys.json",
+    "keys.new",
+    MANIFEST,
+    "manifest.new",
+    "lost+found",
+}
 TABLE_FOLDER = re.compile(r"(?P<folder>(?P<table>[a-z_]+)-[0-9a-f]{8})\.lance")
 
 

@@ -28,7 +28,7 @@ from ingest.api.writing import Run
 from wire_server.audit.focus import Wish, focus_of
 from wire_server.audit.progress import is_being_built, progress_of
 from wire_server.audit.texts import DONE, DONE_IN_SCOPE, ROUND_NOTE
-from wire_server.render.provenance import state_notes
+from wire_server.render.state import state_notes
 from wire_server.search.encoders import Encoders
 from wire_server.search.filters import find_entry
 from wire_server.tools.arguments import ReportArguments, Reported
@@ -65,7 +65,7 @@ class Auditor:
         building = is_being_built(snapshot) or (ingesting and not snapshot.sources)
         notes = [
             shorten(" ".join(notes), 250),
-            *state_notes(snapshot.manifest, ingesting) * (building or not snapshot.sources),
+            " ".join(state_notes(snapshot, ingesting)) * (building or not snapshot.sources),
         ]
         if len(rounds := plan.first(skip + 1)) <= skip:
             if building and not rounds:

@@ -9,6 +9,7 @@ import typer
 from ingest.api.runtime import BadRequestError, WireError
 from wire_server.cli import (
     audit,
+    doctor,
     edges,
     eval,
     explore,
@@ -50,6 +51,8 @@ _COMMANDS: list[Callable[..., None]] = [
     status.status,
     ui.ui,
     install.install,
+    install.uninstall,
+    doctor.doctor,
     remove.remove,
     repair.repair,
     export.export,

@@ -5,6 +5,7 @@ import sys
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -18,6 +19,16 @@ Location = Annotated[
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON value.")]
 Rerank = Annotated[bool, typer.Option("--rerank", help="Also score the best matches with a cross-encoder: slower.")]
+CloudFiles = Annotated[
+    bool | None,
+    typer.Option(
+        "--cloud-files/--no-cloud-files",
+        envvar="WIRE_CLOUD_FILES",
+        help="Download files that are only in OneDrive, iCloud or the like. Remembered.",
+    ),
+]
+Config = Annotated[Path | None, typer.Option(help="The settings file, if not the client's usual one.")]
+Only = Annotated[bool, typer.Option("--only", help="Take every other path out of the container.")]
 LOG_SECONDS = 10
 MOST_LISTED = 20
 
@@ -80,7 +91,7 @@ def log_progress() -> "Progress":
         moment = time.monotonic()
         if stage != current:
             current, began, logged = stage, moment, moment
-            if not total:
+            if not total or stage.startswith("Downloading"):
                 say(f"{stage}…", error=True)
         elif done and moment - logged > LOG_SECONDS:
             logged = moment

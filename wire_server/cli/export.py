@@ -7,7 +7,7 @@ from typing import Annotated
 
 from typer import Argument
 
-from ingest.api.runtime import WireError
+from ingest.api.runtime import WireError, patiently
 from wire_server.cli.common import AsJson, Location, open_container, print_json, say
 
 
@@ -33,7 +33,7 @@ def export(
     with draft.open("w", encoding="utf-8") as written:
         print(text, file=written, flush=True)
         os.fsync(written.fileno())
-    draft.replace(file)
+    patiently(lambda: draft.replace(file))
     if as_json:
         print_json({"file": str(file)})
     else:

@@ -11,7 +11,9 @@ from typer import Argument, Exit, Option
 from ingest.api.runtime import WireError
 from wire_server.cli.common import (
     AsJson,
+    CloudFiles,
     Location,
+    Only,
     log_progress,
     open_container,
     print_json,
@@ -47,6 +49,8 @@ def ingest(
     encoding: Annotated[
         str | None, Option(metavar="NAME", help="The code page of text that is not Unicode, such as cp1250; or auto.")
     ] = None,
+    cloud_files: CloudFiles = None,
+    only: Only = False,
     watch: Annotated[bool, Option("--watch", help="Keep running, and follow changes.")] = False,
     judge: Annotated[
         bool, Option("--judge", help="Ask the language model in WIRE_LLM_URL about doubtful pairs.")
@@ -71,6 +75,8 @@ def ingest(
             date_order=date_order,
             decimal=decimal,
             encoding=encoding,
+            cloud_files=cloud_files,
+            only=only,
             judge=judge_budget if judge else 0,
             ray=ray,
             progress=progress,
@@ -99,8 +105,12 @@ def show_report(report: "IngestReport", as_json: bool, error: bool = False) -> N
     if as_json:
         print_json(report.model_dump())
         return
+    from ingest.api.reading import IN_CLOUD
+
     counts = report.model_dump(include={"added", "updated", "unchanged", "removed"})
     counts |= {"skipped": len(report.skipped), "failed": len(report.failed)}
+    if in_cloud := sum(remark.reason == IN_CLOUD for remark in report.skipped):
+        counts["of the skipped only in the cloud"] = in_cloud
     say(
         f"Files: {', '.join(f'{number} {name}' for name, number in counts.items())}. Passages embedded: "
         f"{report.embedded}.",

@@ -1,99 +1,99 @@
-"""`wire install`: registering the server in a Claude client's settings."""
+"""`wire install` and `wire uninstall`."""
 
-import json
-import os
-import shutil
-import sys
-from enum import StrEnum
-from itertools import count
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from typer import Argument, Option
 
-from ingest.api.runtime import BadRequestError, NotFoundError, WireError
-from wire_server.cli.common import AsJson, Location, open_container, print_json, say
+from ingest.api.runtime import command_line
+from wire_server.cli.common import AsJson, CloudFiles, Config, print_json, say
+from wire_server.setup.clients import Client
 
-# Desktop starts servers with a bare environment. These say where the models are, and none is a secret.
-CARRIED = ("WIRE_MODEL_CACHE", "HF_HOME", "XDG_CACHE_HOME")
-
-
-class Client(StrEnum):
-    DESKTOP = "claude-desktop"
-    CODE = "claude-code"
-
-
-def settings_file(client: Client) -> Path:
-    if client is Client.CODE:
-        return Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home()) / ".claude.json"
-    import platformdirs
-
-    return platformdirs.user_config_path("Claude", appauthor=False, roaming=True) / "claude_desktop_config.json"
+WhichClient = Annotated[Client, Argument(help="Which client.")]
+NEXT = {
+    Client.CODE: "Restart the client.",
+    Client.DESKTOP: "Now start Claude Desktop. If it is running, it may undo this: quit Desktop first, from its menu "
+    "or the tray, and run this command again.",
+}
 
 
 def install(
-    client: Annotated[Client, Argument(help="Which client.")],
+    client: WhichClient,
     paths: Annotated[
-        list[Path] | None, Argument(metavar="[PATH]...", help="Folders for the server to ingest and watch.")
+        list[Path] | None,
+        Argument(metavar="[PATH]...", help="Folders for the server to ingest and watch.", readable=False),
     ] = None,
-    name: Annotated[str, Option(help="The server's name in the client.")] = "wire",
+    name: Annotated[
+        str | None, Option(help="The server's name in the client.  [default: wire, or else after the folder]")
+    ] = None,
     allow_write: Annotated[bool, Option("--allow-write", help="Let the agent write notes.")] = False,
     no_audit: Annotated[bool, Option("--no-audit", help="Leave out wire_audit and wire_report.")] = False,
-    config: Annotated[Path | None, Option(help="The settings file, if not the client's usual one.")] = None,
+    cloud_files: CloudFiles = None,
+    config: Config = None,
     only_print: Annotated[bool, Option("--print", help="Print the entry and change nothing.")] = False,
-    container: Location = "default",
+    container: Annotated[
+        str | None,
+        Option(
+            "--container",
+            "-c",
+            envvar="WIRE_CONTAINER",
+            metavar="NAME|PATH|URI",
+            help="Which container.  [default: default, unless other folders have it]",
+        ),
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Register the server with Claude Desktop or Claude Code."""
-    if allow_write and no_audit:
-        raise BadRequestError("--allow-write includes the audit. Leave out one of it and --no-audit.")
-    folders = [path.expanduser().resolve() for path in paths or []]
-    if missing := [folder for folder in folders if not folder.exists()]:
-        raise NotFoundError(f"{missing[0]} does not exist. Check the path.")
-    arguments = ["serve", *map(str, folders), "--container", open_container(container).store.files.uri]
-    arguments += ["--audit"] * (not no_audit) + ["--allow-write"] * allow_write
-    entry: dict[str, Any] = {"command": sys.executable, "args": ["-P", "-m", "wire_server", *arguments]}
-    if environment := {key: str(Path(os.environ[key]).absolute()) for key in CARRIED if os.environ.get(key)}:
-        entry["env"] = environment
-    if only_print:
-        print_json({"mcpServers": {name: entry}})
-        return
-    file = (config or settings_file(client)).expanduser().resolve()
-    backup = _register(file, name, entry)
-    if as_json:
-        print_json({"config": str(file), "backup": backup and str(backup), "name": name, "server": entry})
-    else:
-        say(
-            f"Registered {name} in {file}."
-            + (f" The earlier file is kept as {backup}." if backup else "")
-            + " Restart the client."
-        )
+    """Register the server with Claude Desktop or Claude Code. Other folders get a server and container of their own."""
+    from wire_server.setup import install as setup
 
-
-def _register(file: Path, name: str, entry: dict[str, Any]) -> Path | None:
-    try:
-        settings = json.loads((file.read_text(encoding="utf-8-sig").strip() if file.exists() else "") or "{}")
-        servers = settings.setdefault("mcpServers", {})
-        earlier = servers.get(name) or {}
-        if environment := {**earlier.get("env", {}), **entry.get("env", {})}:
-            entry = {**entry, "env": environment}
-    except (ValueError, AttributeError, TypeError) as error:
-        raise WireError(
-            f"{file} is not a valid settings file ({error}), so it was left alone. Mend it, or use --print."
-        ) from None
-    if earlier == entry:
-        return None
-    servers[name] = entry
-    backup = None
-    draft = file.with_name(f"{file.name}.new")
-    file.parent.mkdir(parents=True, exist_ok=True)
-    draft.touch(0o600)
-    draft.write_text(
-        json.dumps(settings, indent=2, ensure_ascii=False) + "\n", encoding="utf-8", errors="backslashreplace"
+    done = setup.install(
+        client,
+        *paths or [],
+        name=name,
+        container=container,
+        allow_write=allow_write,
+        audit=not no_audit,
+        cloud_files=cloud_files,
+        config=config,
+        write=not only_print,
     )
-    if file.exists():
-        names = (file.with_name(f"{file.name}{f'.{n}' if n else ''}.bak") for n in count())
-        backup = Path(shutil.copy2(file, next(path for path in names if not path.exists())))
-        shutil.copymode(file, draft)
-    draft.replace(file)
-    return backup
+    if only_print or as_json:
+        print_json({"mcpServers": {done.name: done.server}} if only_print else done.model_dump())
+        return
+    say(f"{'Registered' if done.changed else 'Already registered:'} {done.name} in {done.config}.")
+    if done.replaced:
+        earlier = [done.replaced.get("command") or done.replaced.get("url"), *(done.replaced.get("args") or [])]
+        say(f"It replaces the entry of that name, which ran: {command_line(*map(str, earlier))}")
+    if done.backup:
+        say(f"The earlier file is kept as {done.backup}.")
+    say(f"To see how far it has come: {command_line('wire', 'status', '-c', done.container)}")
+    if done.also_holds:
+        say(f"Its container also answers from {', '.join(done.also_holds)}. `wire remove` takes a folder out.")
+    say(NEXT[client] if done.changed else "Nothing was changed.")
+
+
+def uninstall(
+    client: WhichClient,
+    paths: Annotated[
+        list[Path] | None, Argument(metavar="[PATH]...", help="The entry's folder, if there are several entries.")
+    ] = None,
+    name: Annotated[str | None, Option(help="Or its name.")] = None,
+    every: Annotated[bool, Option("--all", help="Take out all of Wire Server's entries.")] = False,
+    config: Config = None,
+    as_json: AsJson = False,
+) -> None:
+    """Take the server out of a client's settings, and say where its data is. No data is deleted."""
+    from wire_server.setup import install as setup
+
+    done = setup.uninstall(client, *paths or [], name=name, every=every, config=config)
+    if as_json:
+        print_json(done.model_dump())
+        return
+    say(f"Took {', '.join(done.containers)} out of {done.config}.")
+    if done.backup:
+        say(f"The earlier file is kept as {done.backup}.")
+    say("Your documents are untouched. Delete these folders too, unless another server or client uses them:")
+    for container in dict.fromkeys(done.containers.values()):
+        say(f"  {container} (a copy of the documents' text, with the notes, verdicts and findings)")
+    say(f"  {done.models} (the models)")
+    say(NEXT[client])

@@ -11,14 +11,16 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from ingest.api.runtime import BadRequestError, WireError
-from wire_server.cli.common import Location, Rerank, open_container, say
+from wire_server.cli.common import CloudFiles, Location, Only, Rerank, open_container, say
 
 if TYPE_CHECKING:
     from wire_server.container import Container
 
 
 def serve(
-    paths: Annotated[list[Path] | None, Argument(metavar="[PATH]...", help="Also ingest and watch these.")] = None,
+    paths: Annotated[
+        list[Path] | None, Argument(metavar="[PATH]...", help="Also ingest and watch these.", readable=False)
+    ] = None,
     allow_write: Annotated[
         bool,
         Option("--allow-write", envvar="WIRE_ALLOW_WRITE", help="Offer wire_write and wire_delete, and the audit."),
@@ -36,6 +38,11 @@ def serve(
     ] = None,
     model: Annotated[str | None, Option(help="The model for a new container, as for ingest.")] = None,
     no_graph: Annotated[bool, Option("--no-graph", help="Ingest the paths without relating them.")] = False,
+    cloud_files: CloudFiles = None,
+    only: Only = False,
+    own_container: Annotated[
+        bool, Option("--own-container", help="Instead of --container: the one that holds just these paths.")
+    ] = False,
     rerank: Rerank = False,
     container: Location = "default",
 ) -> None:
@@ -49,8 +56,14 @@ def serve(
     from wire_server.serve.transports.call_log import CallLog
     from wire_server.serve.transports.service import Service
 
+    if (only or own_container) and not paths:
+        raise BadRequestError("--only and --own-container are about the paths to ingest. Give at least one.")
+    if own_container:
+        from wire_server.setup.containers import container_for
+
+        container = container_for(paths or [])
     opened = open_container(container, rerank=rerank, wait_for_download=False)
-    background = ingesting(opened, paths or [], model, not no_graph)
+    background = ingesting(opened, paths or [], model=model, graph=not no_graph, cloud_files=cloud_files, only=only)
     if wire:
         with background:
             serve_stdio(Service(opened, allow_write, audit=audit), wire, lambda: warm_up(opened))

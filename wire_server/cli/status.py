@@ -22,6 +22,8 @@ def status(container: Location = "default", as_json: AsJson = False) -> None:
         "Edges": state.relationship_types or "none",
         "Audit": state.audit and audit_line(state.audit),
         "Pending": state.pending or "nothing",
+        "Ingest": state.activity,
+        "Cloud": state.only_in_cloud and f"{state.only_in_cloud} files are only there; --cloud-files downloads them",
         "Upgrades": state.upgrades and f"the next ingest will be {', '.join(state.upgrades)}",
     }
     if state.damage and not state.paths and not state.sources:  # without a manifest, the figures would be false

@@ -30,7 +30,8 @@ def overview(snapshot: Snapshot, kinds: dict[str, Kind], offset: int, limit: int
         relationships=state.relationship_types or None,
         audit=state.audit,
         standings={kind: count for kind, count in standings.items() if kind != "current"} or None,
-        files={"ingested": state.sources, "skipped": len(state.skipped), "failed": len(state.failed)},
+        files={"ingested": state.sources, "skipped": len(state.skipped), "failed": len(state.failed)}
+        | ({"onlyInCloud": state.only_in_cloud} if state.only_in_cloud else {}),
         failed=_first(state.failed),
         skipped=_first(state.skipped),
         warnings=_first(state.warnings),

@@ -5,6 +5,7 @@ from ingest.api.reading import Snapshot, graph_of
 from ingest.api.runtime import DamagedError
 from ingest.api.store import Manifest, Store
 from wire_server.audit.progress import audit_state
+from wire_server.render.state import activity_note, count_in_cloud
 from wire_server.tools.results import FileProblem, Status
 
 REMEDY = "Run `wire repair`, which keeps the notes and verdicts."
@@ -25,6 +26,8 @@ def status(snapshot: Snapshot, uri: str) -> Status:
     state, graph = _of_manifest(snapshot.manifest, uri), graph_of(snapshot)
     state.relationships, state.relationship_types = len(graph.edges), graph.counts
     state.audit = audit_state(snapshot)
+    state.activity = (activity_note(snapshot) if state.pending else "") or None
+    state.only_in_cloud = count_in_cloud(snapshot) or None
     for problem in snapshot.problems:
         listed = state.failed if problem.kind == "failed" else state.skipped
         listed.append(FileProblem(source=problem.source, reason=problem.reason))

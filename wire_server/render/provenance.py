@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from ingest.api.reading import Link, Snapshot, change_of, graph_of, has_changed, marked, standing_of
-from ingest.api.store import Edge, Entry, Manifest
+from ingest.api.store import Edge, Entry
 from ingest.api.text import readable, shorten
 from wire_server.tools.results import Dispute, EdgeEnd, Hints, Meta, Provenance, Relationship, Replacement, WireMeta
 
@@ -102,19 +102,6 @@ def relationship(snapshot: Snapshot, edge: Edge) -> Relationship:
         reason=edge.reason or None,
         reporter=edge.reporter or None,
     )
-
-
-def state_notes(manifest: Manifest, ingesting: bool = False) -> list[str]:
-    work = {"files": "files to read", "vectors": "passages to embed", "relationships": "sources to relate"}
-    pending = [
-        f"{n} {work[stage]}" for stage, n in manifest.pending().items() if manifest.graph or stage != "relationships"
-    ]
-    if pending or (ingesting and not manifest.counts.sources):
-        return [
-            f"The container is still being built (pending: {', '.join(pending) or 'reading its files'}), so "
-            "results may be incomplete."
-        ]
-    return [] if manifest.counts.sources else ["The container is empty. Add documents with: wire ingest FOLDER"]
 
 
 def disk_notes(snapshot: Snapshot, entries: Iterable[Entry]) -> list[str]:

@@ -6,6 +6,7 @@ from itertools import chain, islice
 
 from ingest.api.reading import Snapshot
 from wire_server.render.provenance import disk_notes
+from wire_server.render.state import cloud_notes
 from wire_server.search.encoders import Encoders
 from wire_server.search.exact import Holder, Literal
 from wire_server.search.filters import Scope, scope_of
@@ -44,7 +45,8 @@ def search(snapshot: Snapshot, arguments: SearchArguments, encoders: Encoders, r
     matches, leads = Reply(pool, scope, arguments, literal, replacements).compose(rankings, chosen)
     if len(queries) > arguments.limit and not arguments.offset:
         notes.append(f"limit leaves no match for queryIndex {arguments.limit} and later. Raise it to {len(queries)}.")
-    notes += miss_notes(rankings, pool, scope) if snapshot.sources and not literal else []
+    if snapshot.sources and not literal and (misses := miss_notes(rankings, pool, scope)):
+        notes += [*misses, *cloud_notes(snapshot)]
     notes += dict.fromkeys(note for query in queries for note in query.notes)
     shown = [*(one.candidate.id for one in chosen), *(lead.id for lead in leads)]
     notes += disk_notes(snapshot, [pool.entries[entry_id] for entry_id in shown if entry_id in pool.entries])

@@ -301,6 +301,8 @@ class Status(Result):
     failed: list[FileProblem]
     skipped: list[FileProblem]
     warnings: list[FileProblem]
+    activity: str | None = None  # what the ingest is doing about the pending work, or why it cannot
+    only_in_cloud: int | None = None  # files among the skipped
     upgrades: list[str] | None = None  # what the next ingest will do again, because newer code does it otherwise
     damage: list[str] | None = None
     remedy: str | None = None

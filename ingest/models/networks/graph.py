@@ -75,7 +75,7 @@ class Graph:
         """Several layers that read the same value are one product, with their results side by side."""
         rounded, scales = _rounded(np.concatenate([self.weight(f"{n}.weight") for n in names])[rows], WEIGHT_STEPS)
         biases = [self.weight(f"{name}.bias") for name in names if self.has(f"{name}.bias")]
-        bias = ["", np.concatenate(biases)[rows]] if biases else []
+        bias: list[str | Floats] = ["", np.concatenate(biases)[rows]] if biases else []
         return self.add("DynamicQuantizeMatMul", value, rounded.T, scales, *bias, domain=FUSED)
 
     def exact_dense(self, value: str, name: str) -> str:

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import anyio
+from starlette.middleware.cors import CORSMiddleware
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
@@ -47,6 +48,10 @@ class Policy:
     pass_for_page: str = ""  # lets a browser in, once by address and then by cookie
 
     @property
+    def allowed_origins(self) -> set[str]:
+        return {origin.lower().rstrip("/") for origin in self.origins}
+
+    @property
     def loopback(self) -> bool:
         address = _address(self.host)
         return address.is_loopback if address else self.host == "localhost"
@@ -67,6 +72,20 @@ def _address(host: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
 
 def _same(given: str, secret: str) -> bool:
     return bool(secret) and hmac.compare_digest(given.encode(errors="replace"), secret.encode(errors="replace"))
+
+
+def guarded(app: ASGIApp, store: Store, policy: Policy) -> ASGIApp:
+    """A browser's preflight carries no key, so it is answered before the guard, for the allowed origins alone."""
+    if not policy.origins:
+        return Guard(app, store, policy)
+    return CORSMiddleware(
+        Guard(app, store, policy),
+        allow_origins=policy.allowed_origins - {"*"},
+        allow_methods=["GET", "POST"],
+        allow_headers=["*"],
+        allow_private_network=True,
+        expose_headers=["Retry-After", "WWW-Authenticate"],
+    )
 
 
 class Guard:
@@ -120,7 +139,7 @@ class Guard:
                 f"This server does not go by the name {name[:100]!r}. Add it to WIRE_ALLOWED_HOSTS or --allow-host.",
             )
         origin = request.headers.get("origin")
-        allowed = {f"http://{authority}", f"https://{authority}", *(one.lower().rstrip("/") for one in policy.origins)}
+        allowed = {f"http://{authority}", f"https://{authority}", *policy.allowed_origins}
         if origin is not None and origin.lower() not in allowed:
             return failure(
                 "forbidden",

@@ -20,7 +20,7 @@ from starlette.types import ASGIApp
 
 from ingest.api.runtime import BadRequestError, WireError
 from wire_server.serve.cards import EXPLORE
-from wire_server.serve.transports.guard import LARGEST_BODY, OPEN_ROUTE, Guard, Policy, failure
+from wire_server.serve.transports.guard import LARGEST_BODY, OPEN_ROUTE, Policy, failure, guarded
 from wire_server.serve.transports.protocol import build_server
 from wire_server.serve.transports.service import Service
 
@@ -91,9 +91,8 @@ def build_app(service: Service, policy: Policy, more_routes: Sequence[BaseRoute]
         *more_routes,
     ]
     handlers = dict.fromkeys((WireError, HTTPException, Exception), _explain)
-    return Guard(
-        Starlette(routes=routes, lifespan=lifespan, exception_handlers=handlers), service.container.store, policy
-    )
+    app = Starlette(routes=routes, lifespan=lifespan, exception_handlers=handlers)
+    return guarded(app, service.container.store, policy)
 
 
 def listen(host: str, port: int) -> tuple[socket.socket, str]:
