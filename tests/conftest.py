@@ -5,6 +5,7 @@ from filelock import FileLock
 from hypothesis import HealthCheck, settings
 
 from ingest.read.sandbox import dismiss_workers
+from tests.browser import browser, page  # noqa: F401  # fixtures
 from tests.support import HANDBOOK, Folder
 from wire_server import Container
 

@@ -104,6 +104,11 @@ def environment(**changes):
     }
 
 
+def unprivileged(command):
+    """Without root's right to ignore permissions."""
+    return ["setpriv", "--bounding-set=-dac_override,-dac_read_search", *command] if os.geteuid() == 0 else command
+
+
 def wire(*arguments, code=0, **variables):
     done = subprocess.run(
         [*WIRE, *map(str, arguments)], capture_output=True, encoding="utf-8", env=environment(**variables), timeout=600

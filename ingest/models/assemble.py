@@ -4,11 +4,13 @@ import hashlib
 import json
 import shutil
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+import httpx2
 import ml_dtypes  # noqa: F401  # teaches numpy bfloat16, in which the default model is stored
-from huggingface_hub import hf_hub_download, try_to_load_from_cache
+from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url, try_to_load_from_cache
 from safetensors.numpy import load_file
 from tqdm import tqdm
 
@@ -47,6 +49,9 @@ def _download(model: ModelName, folder: Path, arrived: Arrived) -> list[Path]:
         def display(self, *_: Any, **__: Any) -> None:
             arrived(int(self.n / 1e6))
 
+    # The download itself would try for half a minute before it said that there is no connection.
+    with suppress(httpx2.HTTPStatusError, httpx2.ReadTimeout, httpx2.RemoteProtocolError):
+        get_hf_file_metadata(hf_hub_url(model.name, FILES[0], revision=model.revision))
     options: dict[str, Any] = {"revision": model.revision, "local_dir": folder, "tqdm_class": Counter}
     files = [Path(hf_hub_download(model.name, name, **options)) for name in FILES]
     if not _are_as_pinned(model, files):

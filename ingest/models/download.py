@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 from ingest.models.cache import ModelName, folder_revision
+from ingest.models.stock import STOCK
 from ingest.runtime.errors import ModelError
 
 SETTINGS = ["*.json", "*.txt", "*.model"]
@@ -39,7 +40,7 @@ def _snapshot(
     try:
         folder = snapshot_download(
             model.name,
-            revision=model.revision or None,
+            revision=model.revision or (STOCK[model.name].revision if model.name in STOCK else None),
             allow_patterns=[*SETTINGS, weights],
             ignore_patterns=OTHER_RUNTIMES,
             local_files_only=local_files_only,

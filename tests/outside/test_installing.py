@@ -8,10 +8,13 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
+import anyio
 import httpx2
 import pytest
+from mcp import Client, StdioServerParameters
 
 from tests.outside.services import background, end, free_ports
+from tests.packages import command_of, unpacked
 from tests.support import HANDBOOK, ROOT, RawClient, environment, eventually
 
 INHERITED = ("PIP_", "HF_HUB_D", "HF_HUB_E", "SSL_CERT_", "REQUESTS_CA_")  # how this machine reaches its registries
@@ -24,18 +27,65 @@ def run(*command, **options):
     return done.stdout.strip()
 
 
-def test_a_wheel_and_a_git_url_both_ingest_and_serve(tmp_path):
-    run("git", "clone", ROOT, tmp_path / "clone")
-    run(sys.executable, "-m", "build", "--wheel", "--outdir", tmp_path, tmp_path / "clone")
-    run(sys.executable, "-m", "venv", tmp_path / "venv")
-    pip, wire = tmp_path / "venv/bin/pip", tmp_path / "venv/bin/wire"
-    for number, package in enumerate([next(tmp_path.glob("*.whl")), f"git+{ROOT.as_uri()}"]):
-        run(pip, "install", "--constraint", ROOT / "constraints.txt", package)
-        run(wire, "ingest", HANDBOOK / "docs/people", "-c", tmp_path / f"container{number}", cwd="/")
-        with RawClient("serve", "-c", tmp_path / f"container{number}", command=[wire], cwd="/") as client:
-            assert "seven paid days" in client.text("my grandmother died")
-        assert list((tmp_path / "venv").glob("lib/*/site-packages/wire_server/serve/ui/page/index.html"))
-        run(pip, "uninstall", "--yes", "wire-server")
+needs_uv = pytest.mark.skipif(not shutil.which("uv"), reason="needs uv")
+
+
+@pytest.fixture(scope="module")
+def wheels(tmp_path_factory):
+    base = tmp_path_factory.mktemp("wheels")
+    run("git", "clone", ROOT, base / "clone")
+    for project in ("clone", "clone/light"):
+        run(sys.executable, "-m", "build", "--wheel", "--outdir", base, base / project)
+    return base
+
+
+@pytest.mark.parametrize("installer", ["pip", pytest.param("uv", marks=needs_uv)])
+@pytest.mark.parametrize("source", ["wheel", "git"])
+@pytest.mark.parametrize("kind", ["light", "full"])
+def test_a_package_installs_with_its_dependencies_and_serves(tmp_path, wheels, kind, source, installer):
+    package = {
+        ("light", "wheel"): next(wheels.glob("wire_server_light-*.whl")),
+        ("full", "wheel"): next(wheels.glob("wire_server-*.whl")),
+        ("light", "git"): f"git+{ROOT.as_uri()}#subdirectory=light",
+        ("full", "git"): f"git+{ROOT.as_uri()}",
+    }[kind, source]
+    venv = tmp_path / "venv"
+    run(sys.executable, "-m", "venv", venv)
+    install = [venv / "bin/pip", "install"] if installer == "pip" else ["uv", "pip", "install", "--python", venv]
+    run(*install, "--constraint", ROOT / "constraints.txt", package)
+    with RawClient(
+        "serve", HANDBOOK / "docs/people", "-c", tmp_path / "c", command=[venv / "bin/wire"], cwd="/"
+    ) as client:
+        eventually(lambda: "note" not in client.call("wire_search", query="bereavement"))
+        assert "seven paid days" in client.text("my grandmother died")
+    [packages] = venv.glob("lib/*/site-packages")
+    assert (packages / "wire_server/serve/ui/page/index.html").is_file()
+    assert (packages / "torch").exists() == (kind == "full")
+    shutil.rmtree(venv)
+
+
+@needs_uv
+@pytest.mark.parametrize("kind", ["bundle", "plugin"])
+def test_a_bundle_installs_itself_and_answers_the_sdks_client(kind, tmp_path):
+    docs = shutil.copytree(HANDBOOK / "docs/people", tmp_path / "Mes données")
+    (command, *arguments), settings = command_of(kind, unpacked(kind, tmp_path), docs, tmp_path / "data")
+    settings = environment(**settings, XDG_DATA_HOME=tmp_path / "share", WIRE_MODEL_CACHE=tmp_path / "models")
+
+    async def ask():
+        async with Client(StdioServerParameters(command=command, args=arguments, env=settings, cwd="/")) as client:
+            tools = [tool.name for tool in (await client.list_tools()).tools]
+            return tools, (await client.call_tool("wire_search", {"query": "bereavement leave"})).content[0].text
+
+    tools, text = anyio.run(ask)
+    assert tools[-2:] == ["wire_audit", "wire_report"]
+    assert "seven paid days" in text
+    assert "Mes données/" in text
+    assert not list(tmp_path.glob("**/site-packages/torch"))
+
+
+@pytest.mark.skipif(not shutil.which("mcpb"), reason="needs the npm package @anthropic-ai/mcpb")
+def test_the_bundle_passes_mcpb_validate(tmp_path):
+    assert "passes" in run("mcpb", "validate", unpacked("bundle", tmp_path) / "manifest.json")
 
 
 @pytest.mark.skipif(

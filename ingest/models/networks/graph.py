@@ -13,6 +13,7 @@ from ingest.models.vectors import Floats
 
 Config = Mapping[str, Any]
 FUSED = "com.microsoft"
+LARGE_VOCABULARY = 100_000  # words
 WEIGHT_STEPS = 64  # seven bits, or CPUs without VNNI overflow
 
 
@@ -66,8 +67,11 @@ class Graph:
         return self.add("Slice", value, [0], [1], [axis])
 
     def words(self, ids: str, name: str) -> str:
-        """The vocabulary is most of a small model's size, so it too is kept at a byte a number."""
-        rounded, scales = _rounded(self.weight(f"{name}.weight"), 127)
+        """The vocabulary is most of a small model's size, so it is kept at two bytes a number, and a huge one at one."""
+        table = self.weight(f"{name}.weight")
+        if len(table) <= LARGE_VOCABULARY:
+            return self.add("Cast", self.add("Gather", table.astype(np.float16), ids), to=TensorProto.FLOAT)
+        rounded, scales = _rounded(table, 127)
         rows = self.add("Cast", self.add("Gather", rounded, ids), to=TensorProto.FLOAT)
         return self.add("Mul", rows, self.add("Gather", scales[:, None], ids))
 

@@ -2,13 +2,18 @@ import os
 import shutil
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
-from ingest.models.cache import SENTENCE_MODEL, cached, home_of, prepare
+from ingest.models.cache import SENTENCE_MODEL, cached, embedder_named, home_of
 from ingest.models.download import download
+from ingest.models.fetch import prepare, slowness
 from ingest.models.load import load
+from ingest.models.onnx import ConvertedRunner
+from ingest.models.probes import probed
+from ingest.models.stock import BUILT_WEIGHTS, STOCK
 from tests.support import RawClient, environment, wire_json
 
 
@@ -55,7 +60,7 @@ def test_a_truncated_and_half_downloaded_model_is_fetched_and_built_again(folder
     (hub_copy / "snapshots" / original.name / "model.safetensors").write_bytes(b"cut")
     monkeypatch.setenv("WIRE_MODEL_CACHE", str(tmp_path / "models"))
     shutil.copytree(converted, home_of(SENTENCE_MODEL))
-    (cached(SENTENCE_MODEL)[0] / "model.onnx.data").write_bytes(b"cut")
+    (cached(SENTENCE_MODEL)[0] / BUILT_WEIGHTS).write_bytes(b"cut")
     assert cached(SENTENCE_MODEL) is None
     assert "keywordOnly" not in wire_json("search", "feline", "-c", folder.location, HF_HUB_CACHE=tmp_path / "hub")
     assert cached(SENTENCE_MODEL)[1].converted
@@ -83,16 +88,26 @@ def test_a_model_folder_run_by_sentence_transformers_agrees_with_the_converted_o
 
 @pytest.mark.skipif(os.name != "posix", reason="limits the size of files")
 def test_an_export_that_failed_for_want_of_room_is_named_and_tried_again(tmp_path, monkeypatch):
-    download(SENTENCE_MODEL)
+    local = shutil.copytree(download(SENTENCE_MODEL)[0], tmp_path / "model")
     monkeypatch.setenv("WIRE_MODEL_CACHE", str(tmp_path))
-    fetch = """
-from ingest.models.cache import SENTENCE_MODEL
+    fetch = f"""
+from ingest.models.cache import ModelName
 from ingest.stages.run import Run
-(run := Run(None)).fetch(SENTENCE_MODEL)
+(run := Run(None)).fetch(ModelName({str(local)!r}))
 print(*run.warnings)
 """
     cramped = f"import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (5_000_000,) * 2){fetch}"
     first, second = (subprocess.check_output([sys.executable, "-c", code], text=True) for code in (cramped, fetch))
     assert "runs slowly" in first
     assert "File too large" in first
-    assert (second.strip(), cached(SENTENCE_MODEL)[1].converted) == ("", True)
+    folder, card = cached(embedder_named(str(local)))
+    assert (second.strip(), card.converted) == ("", True)
+
+    # Earlier releases cached the stock models in this form.
+    stock = replace(SENTENCE_MODEL, revision=STOCK[SENTENCE_MODEL.name].revision)
+    earlier = shutil.copytree(folder, home_of(stock) / stock.revision)
+    before = probed(ConvertedRunner(earlier, 256, 1), "embedder")
+    assert prepare(stock)[0] == earlier
+    monkeypatch.setattr("ingest.models.fetch._tried", set())
+    assert (slowness(stock), BUILT_WEIGHTS in cached(stock)[1].checksums) == ("", True)
+    assert (before * probed(ConvertedRunner(earlier, 256, 1), "embedder")).sum(axis=1).min() > 0.97

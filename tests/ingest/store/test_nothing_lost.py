@@ -12,7 +12,7 @@ import pytest
 from ingest.runtime.errors import StoreError, WireError
 from ingest.store import upkeep
 from tests.ingest.store.filled import on_disk
-from tests.support import WIRE, Folder, contents, copy_of, environment, wire, wire_json
+from tests.support import WIRE, Folder, contents, copy_of, environment, unprivileged, wire, wire_json
 from wire_server import Container
 from wire_server.serve import keys
 
@@ -75,11 +75,6 @@ def test_purge_erases_the_text_from_disk(folder):
     assert not any(b"qxjsecret" in data for data in on_disk(folder.location).values())
     assert not tables & set((folder.location / "tables").iterdir())  # nor can it linger compressed
     assert (sorted(folder.found("parking", source="docs")), len(folder.edges())) == (["a.md", "b.md"], 1)
-
-
-def unprivileged(command):
-    """Root can write anywhere, unless it gives that up."""
-    return ["setpriv", "--bounding-set=-dac_override", *command] if os.geteuid() == 0 else command
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs setpriv")

@@ -3,13 +3,15 @@ import shutil
 import signal
 import subprocess
 import sys
+from contextlib import suppress
+from pathlib import Path
 
 import pytest
 
 from ingest.runtime.engine import LocalEngine
 from ingest.runtime.errors import LostLockError
 from ingest.runtime.processes import POLITE
-from tests.support import WIRE, RawClient, descendants, environment, eventually, wire
+from tests.support import PATIENCE, WIRE, RawClient, descendants, environment, eventually, wire
 from wire_server.serve.background import ingesting, next_pause
 
 FAST = ("--model", "fast", "--no-graph")
@@ -32,6 +34,29 @@ def test_the_handshake_does_not_wait_and_replies_say_what_is_pending(folder):
     with client:
         eventually(lambda: "note" not in client.call("wire_search", query="code"))
         assert client.text("code") == "The code is alpha."
+
+
+def test_the_very_first_search_waits_for_the_text(folder, monkeypatch):
+    monkeypatch.setattr("wire_server.serve.background.TEXT_SECONDS", PATIENCE)
+    folder.write({"a.md": "The code is alpha."})
+    with ingesting(folder.container, [folder.path], model="fast", graph=False):
+        assert folder.found("code") == ["a.md"]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+def test_an_idle_server_watches_without_models_or_lancedb_and_still_follows_edits(folder):
+    def resting(server):
+        with suppress(OSError, ValueError):
+            [child] = descendants(server.pid)
+            holder = next((folder.location / "locks").glob("watch-*.holder")).read_text()
+            return f"process {child} " in holder and "_lancedb" not in Path(f"/proc/{child}/maps").read_text()
+
+    folder.write({"a.md": "The code is alpha."})
+    with RawClient("serve", folder.path, "-c", folder.location, *FAST, env=environment(WIRE_REST_SECONDS=0)) as client:
+        eventually(lambda: "alpha" in client.text("code"))
+        eventually(lambda: resting(client.process))
+        folder.write({"a.md": "The code is beta."})
+        eventually(lambda: "beta" in client.text("code"))
 
 
 @pytest.mark.parametrize("way", ["events", "poll"])
@@ -84,7 +109,7 @@ def test_a_watcher_reads_at_full_priority_and_only_its_models_give_way(folder):
         eventually(lambda: "alpha" in client.text("code"))
         assert os.getpriority(os.PRIO_PROCESS, descendants(client.process.pid)[0]) == priority(0)
     reading, embedding = (next(LocalEngine(polite=True).map(priority, [0], uses)) for uses in (False, True))
-    assert (reading, embedding) == (priority(0), min(priority(0) + POLITE, 19))
+    assert (reading, embedding) == (priority(0), max(priority(0), POLITE))
 
 
 def test_a_container_that_is_deleted_while_served_is_built_again(folder):
@@ -120,7 +145,7 @@ def test_an_ingest_that_keeps_crashing_is_restarted_ever_more_slowly(folder, mon
 
     monkeypatch.setattr("wire_server.serve.background.spawn", crash)
     monkeypatch.setattr("wire_server.serve.background.next_pause", recorded)
-    with ingesting(folder.container, [folder.path], None, True):
+    with ingesting(folder.container, [folder.path]):
         eventually(lambda: len(pauses) >= 8)
     assert pauses[:8] == [5, 10, 20, 40, 80, 160, 300, 300]
     assert next_pause(300, lived=3600) == 5

@@ -1,26 +1,11 @@
-import os
-import shutil
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from tests.support import RawClient, copy_of, listening
 from tests.wire_server.audit.reading import report
-
-BROWSER = os.environ.get("WIRE_TEST_BROWSER") or next(
-    filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
-)
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
-pytestmark = pytest.mark.skipif(not BROWSER, reason="needs Chromium on PATH, or WIRE_TEST_BROWSER")
-expect.set_options(timeout=60_000)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=BROWSER, args=QUIET)
 
 
 @pytest.fixture(scope="module")
@@ -29,16 +14,6 @@ def ui(handbook, tmp_path_factory):
     with listening("ui", "--no-browser", "-c", container.store.files.uri) as client:
         client.container = container
         yield client
-
-
-@pytest.fixture
-def page(browser):
-    page, troubles = browser.new_page(), []
-    page.on("pageerror", lambda error: troubles.append(error))
-    page.on("request", lambda request: request.url.startswith("http://127.0.0.1:") or troubles.append(request.url))
-    yield page
-    page.close()
-    assert troubles == []
 
 
 def test_from_the_overview_through_search_to_a_source_and_back(ui, page):
