@@ -9,7 +9,7 @@ COPY constraints.txt pyproject.toml README.md LICENSE ./
 COPY light light
 COPY ingest ingest
 COPY wire_server wire_server
-RUN python3 -m venv /opt/wire && /opt/wire/bin/pip install ./light
+RUN python3 -m venv /opt/wire && /opt/wire/bin/pip install "./light[s3]"
 # Only a model that is not built in needs torch, to be converted. That environment does not go on.
 RUN if [ -z "$(printf '%s\n' ${MODELS} | grep -vxE 'default|fast|multilingual')" ]; then \
       /opt/wire/bin/wire models ${MODELS}; \

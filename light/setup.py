@@ -7,7 +7,7 @@ from pathlib import Path
 
 from setuptools import find_packages, setup
 
-LEFT_OUT = ("sentence-transformers",)
+EXTRAS = {"models": "sentence-transformers", "s3": "boto3"}  # what it leaves out, and the name to ask for each by
 
 root = Path(__file__).resolve().parent.parent
 settings = tomllib.loads((root / "pyproject.toml").read_text(encoding="utf-8"))
@@ -20,7 +20,10 @@ with tempfile.TemporaryDirectory() as build:  # one that stayed would keep modul
         description=project["description"],
         license_expression=project["license"],
         python_requires=project["requires-python"],
-        install_requires=[one for one in project["dependencies"] if not one.startswith(LEFT_OUT)],
+        install_requires=[one for one in project["dependencies"] if not one.startswith(tuple(EXTRAS.values()))],
+        extras_require={
+            extra: [one for one in project["dependencies"] if one.startswith(name)] for extra, name in EXTRAS.items()
+        },
         entry_points={"console_scripts": [f"{name} = {target}" for name, target in project["scripts"].items()]},
         packages=packages,
         package_dir={name: f"../{name}" for name in packages if "." not in name},

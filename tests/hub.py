@@ -61,8 +61,8 @@ def empty_caches(folder, address):
 
 
 def without_torch(folder):
-    """Settings under which Python finds neither torch nor sentence-transformers, as in the light installation."""
+    """Settings under which Python finds none of what the light installation leaves out."""
     (folder / "light").mkdir()
-    absent = ["torch", "sentence_transformers", "transformers"]
+    absent = ["torch", "sentence_transformers", "transformers", "boto3"]
     (folder / "light" / "sitecustomize.py").write_text(f"import sys; sys.modules.update(dict.fromkeys({absent}))")
     return {"PYTHONPATH": folder / "light"}

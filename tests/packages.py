@@ -13,7 +13,9 @@ from tests.support import ROOT
 
 def unpacked(kind, base):
     with FileLock(base.parent.parent / "packaging.lock"):  # a build writes in the source's folder
-        subprocess.run([sys.executable, ROOT / "packaging/bundles.py", kind, base / "dist"], check=True)
+        subprocess.run(
+            [sys.executable, ROOT / "packaging/bundles.py", kind, base / "dist"], check=True, capture_output=True
+        )
     if kind == "plugin":
         [listed] = json.loads((base / "dist/plugin/.claude-plugin/marketplace.json").read_text())["plugins"]
         return shutil.copytree(base / "dist/plugin" / listed["source"], base / "Claude plugins" / listed["name"])

@@ -12,6 +12,7 @@ import httpx2
 import ml_dtypes  # noqa: F401  # teaches numpy bfloat16, in which the default model is stored
 from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url, try_to_load_from_cache
 from safetensors.numpy import load_file
+from tokenizers import Tokenizer
 from tqdm import tqdm
 
 from ingest.models.cache import Card, ModelName
@@ -31,7 +32,7 @@ def assemble(model: ModelName, folder: Path, arrived: Arrived) -> Card:
     config_file, tokenizer, weights = _in_hub_cache(model) or _download(model, downloads, arrived)
     config, graph = json.loads(config_file.read_bytes()), Graph(load_file(weights))
     graph.save(NETWORKS[config["model_type"]](graph, config), folder / GRAPH, BUILT_WEIGHTS)
-    shutil.copyfile(tokenizer, folder / TOKENIZER)
+    Tokenizer.from_file(str(tokenizer)).save(str(folder / TOKENIZER), pretty=False)
     shutil.rmtree(downloads, ignore_errors=True)
     width = probed(ConvertedRunner(folder, stock.max_tokens, 1), model.kind).shape[1]
     labels = labels_of(config.get("id2label", {}))

@@ -18,7 +18,7 @@ def require_torch(because: str) -> None:
     if not has_torch():
         raise ModelError(
             f"{because}, so it needs sentence-transformers, which the light installation leaves out. Install "
-            "wire-server instead; in Docker, name the model in the build argument MODELS."
+            "it as light[models]; in Docker, name the model in the build argument MODELS."
         )
 
 

@@ -1,5 +1,6 @@
 """Which folder or bucket a container's name means."""
 
+import importlib.util
 import os
 import re
 from pathlib import Path
@@ -13,6 +14,8 @@ from ingest.store.manifest import MANIFEST
 def files_at(location: str | os.PathLike[str]) -> Files:
     text = os.fspath(location)
     if text.startswith("s3://"):
+        if not importlib.util.find_spec("boto3"):
+            raise BadRequestError("S3 needs boto3, which the light installation leaves out. Install it as light[s3].")
         from ingest.store.s3 import S3Files
 
         return S3Files(text)

@@ -45,9 +45,8 @@ def first_start(way, install, command, question, home, **settings):
         busy = memory()
         time.sleep(REST_SECONDS + 20)
         idle = memory()
-    subprocess.run([*command[: command.index("serve")], "models"], env=settings, check=True, capture_output=True)
     sizes = {
-        "all_mb": megabytes(home),
+        "all_mb": megabytes(home) - megabytes(home / "data"),
         "models_mb": megabytes(home / "cache/wire"),
         "index_mb": megabytes(home / "data"),
     }
@@ -62,6 +61,16 @@ def main(folder, work):
         [home / "venv/bin/pip", "install", "--constraint", ROOT / "constraints.txt", ROOT / "light"],
     ]
     first_start("pip", install, [home / "venv/bin/wire", "serve", docs], question, home)
+    home = work / "uv"
+    tools = {"UV_TOOL_DIR": home / "tools", "UV_TOOL_BIN_DIR": home / "bin"}
+    first_start(
+        "uv tool",
+        [["uv", "tool", "install", ROOT / "light"]],
+        [home / "bin/wire", "serve", docs],
+        question,
+        home,
+        **tools,
+    )
     (home := work / "bundle" / "home").mkdir(parents=True)
     command, settings = command_of("bundle", root := unpacked("bundle", home), docs, home)
     first_start("bundle", [["uv", "sync", "--project", root]], command, question, home, **settings)

@@ -13,7 +13,6 @@ from ingest.models.vectors import Floats
 
 Config = Mapping[str, Any]
 FUSED = "com.microsoft"
-LARGE_VOCABULARY = 100_000  # words
 WEIGHT_STEPS = 64  # seven bits, or CPUs without VNNI overflow
 
 
@@ -67,9 +66,9 @@ class Graph:
         return self.add("Slice", value, [0], [1], [axis])
 
     def words(self, ids: str, name: str) -> str:
-        """The vocabulary is most of a small model's size, so it is kept at two bytes a number, and a huge one at one."""
+        """The vocabulary is most of a small model's size. Unless its makers have halved it, it too goes to int8."""
         table = self.weight(f"{name}.weight")
-        if len(table) <= LARGE_VOCABULARY:
+        if self._weights[f"{name}.weight"].itemsize == 2:
             return self.add("Cast", self.add("Gather", table.astype(np.float16), ids), to=TensorProto.FLOAT)
         rounded, scales = _rounded(table, 127)
         rows = self.add("Cast", self.add("Gather", rounded, ids), to=TensorProto.FLOAT)

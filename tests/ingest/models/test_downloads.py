@@ -83,8 +83,12 @@ def test_offline_a_server_says_what_holds_it_up(folder, tmp_path):
 
 
 @pytest.mark.parametrize("asked", [{"model": "someone/other"}, {"WIRE_DEVICE": "cuda"}], ids=["model", "device"])
-def test_without_torch_what_needs_it_names_the_full_installation(folder, tmp_path, asked):
+def test_without_torch_what_needs_it_names_the_extra(folder, tmp_path, asked):
     folder.write({"gate.md": "The gate code is 1234."})
     command = ("ingest", folder.path, "-c", folder.location, "--model", asked.get("model", "fast"))
     done = wire(*command, code=int("model" in asked), **asked, **without_torch(tmp_path))
-    assert "Install wire-server instead" in done.stdout + done.stderr
+    assert "Install it as light[models]" in done.stdout + done.stderr
+
+
+def test_without_boto3_a_bucket_names_the_extra(tmp_path):
+    assert "light[s3]" in wire("status", "-c", "s3://bucket/name", code=2, **without_torch(tmp_path)).stderr
