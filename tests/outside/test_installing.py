@@ -52,7 +52,8 @@ def test_a_package_installs_with_its_dependencies_and_serves(tmp_path, wheels, k
     venv = tmp_path / "venv"
     run(sys.executable, "-m", "venv", venv)
     install = [venv / "bin/pip", "install"] if installer == "pip" else ["uv", "pip", "install", "--python", venv]
-    run(*install, "--constraint", ROOT / "constraints.txt", package)
+    # The light way is unpinned, as in the README, so a new release that breaks it shows here.
+    run(*install, *["--constraint", ROOT / "constraints.txt"] * (kind == "full"), package)
     with RawClient(
         "serve", HANDBOOK / "docs/people", "-c", tmp_path / "c", command=[venv / "bin/wire"], cwd="/"
     ) as client:
