@@ -35,6 +35,8 @@ def explain(error: BaseException, cache: Path) -> str:
             f"the certificate of {hub.netloc} is not trusted, as when a proxy or a virus scanner inspects the traffic. "
             "Ask whoever runs it for its certificate, and name that file in SSL_CERT_FILE."
         )
+    if proxy and proxy.startswith("socks") and among(ImportError):
+        return f"a SOCKS proxy needs the package socksio. Add it, name an HTTP proxy in HTTPS_PROXY, or {elsewhere}."
     unreachable = among(httpx2.ProxyError, httpx2.ConnectError, httpx2.ConnectTimeout)
     if proxy and (unreachable or status in (407, 502)):
         address = proxy.rpartition("@")[2].rpartition("://")[2].rstrip("/")  # without its password

@@ -84,6 +84,18 @@ def test_a_bundle_installs_itself_and_answers_the_sdks_client(kind, tmp_path):
     assert not list(tmp_path.glob("**/site-packages/torch"))
 
 
+@needs_uv
+def test_a_newer_bundle_unpacked_over_one_that_has_run_starts_its_own_code(tmp_path):
+    run("git", "clone", ROOT, clone := tmp_path / "clone")
+    for word in ("first", "second"):
+        with (clone / "wire_server/version.py").open("a") as file:
+            file.write(f"BUILD = {word!r}\n")
+        run(sys.executable, clone / "packaging/bundles.py", "bundle", tmp_path)
+        shutil.unpack_archive(tmp_path / "wire-server.mcpb", root := tmp_path / "installed", "zip")
+        code = "from wire_server.version import BUILD; print(BUILD)"
+        assert run("uv", "run", "--project", root, "python", "-P", "-c", code, cwd="/") == word
+
+
 @pytest.mark.skipif(not shutil.which("mcpb"), reason="needs the npm package @anthropic-ai/mcpb")
 def test_the_bundle_passes_mcpb_validate(tmp_path):
     assert "passes" in run("mcpb", "validate", unpacked("bundle", tmp_path) / "manifest.json")

@@ -41,7 +41,7 @@ def serve(
     cloud_files: CloudFiles = None,
     only: Only = False,
     own_container: Annotated[
-        bool, Option("--own-container", help="Instead of --container: the one that holds just these paths.")
+        bool, Option("--own-container", help="Instead of --container: one that is named after these paths.")
     ] = False,
     rerank: Rerank = False,
     container: Location = "default",
@@ -59,9 +59,9 @@ def serve(
     if (only or own_container) and not paths:
         raise BadRequestError("--only and --own-container are about the paths to ingest. Give at least one.")
     if own_container:
-        from wire_server.setup.containers import container_for
+        from wire_server.setup.containers import own_name
 
-        container = container_for(paths or [])
+        container = own_name(paths or [])
     opened = open_container(container, rerank=rerank, wait_for_download=False)
     background = ingesting(opened, paths or [], model=model, graph=not no_graph, cloud_files=cloud_files, only=only)
     if wire:
@@ -97,9 +97,11 @@ def _split(values: list[str] | None) -> list[str]:
     return [part for value in values or [] for part in value.replace(",", " ").split()]
 
 
-def warm_up(container: "Container") -> None:
+def warm_up(container: "Container", fix_list: bool = False) -> None:
     def load() -> None:
         with contextlib.suppress(WireError):  # the first call will meet the same error, and has someone to tell
+            if fix_list:
+                container.conflicts(limit=0)
             container.warm_up()
         gc.freeze()
         gc.set_threshold(10_000, 10, 10)

@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from ingest.api.runtime import NotFoundError, is_missing, spawn
+from ingest.api.runtime import DamagedError, NotFoundError, is_missing, spawn
 from ingest.api.store import READING, Store, activity_of
 from wire_server.container import Container
 
@@ -33,6 +33,9 @@ def ingesting(container: Container, paths: Sequence[Path], **options: Any) -> It
     paths = [path.expanduser().resolve() for path in paths]
     if missing := [path for path in paths if is_missing(path) and str(path) not in followed]:
         raise NotFoundError(f"{missing[0]} does not exist. Check the path.")
+    if paths:
+        with contextlib.suppress(DamagedError):
+            store.claim()  # or the child would be refused, and tell only the log
     children: list[subprocess.Popen[bytes]] = []
     stopping, started = threading.Event(), time.time()
 

@@ -5,13 +5,14 @@ import os
 import shutil
 from dataclasses import dataclass
 from enum import StrEnum
-from itertools import count, pairwise, takewhile
+from itertools import count, pairwise
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
 from ingest.api.runtime import BadRequestError, WireError, desktop_folder, patiently, unpackaged_desktop_folder
 
 DESKTOP_FILE = "claude_desktop_config.json"
+WITH_VALUES = ("--container", "-c", "--model", "--host", "--port", "--allow-host", "--allow-origin")  # of `wire serve`
 
 
 class Client(StrEnum):
@@ -25,15 +26,18 @@ class Entry:
 
     name: str
     program: list[str]  # up to `serve`
-    arguments: list[str]  # after it
+    arguments: list[str]  # after it, with `--flag=value` as two
+    environment: dict[str, Any]
 
     @property
     def folders(self) -> list[Path]:
-        return [Path(word) for word in takewhile(lambda word: not word.startswith("-"), self.arguments)]
+        pairs = pairwise(["", *self.arguments])
+        return [Path(word) for before, word in pairs if before not in WITH_VALUES and not word.startswith("-")]
 
     @property
     def container(self) -> str:
-        return next((value for flag, value in pairwise(self.arguments) if flag in ("--container", "-c")), "default")
+        named = (value for flag, value in pairwise(self.arguments) if flag in ("--container", "-c"))
+        return next(named, str(self.environment.get("WIRE_CONTAINER") or "default"))
 
 
 class Settings:
@@ -42,12 +46,16 @@ class Settings:
             raise BadRequestError(f"There is no client {client}. Clients: {', '.join(Client)}.")
         self.client = Client(client)
         self.file = origin = Path(file or _usual_file(self.client)).expanduser().resolve()
+        if origin.is_dir():
+            raise BadRequestError(f"{origin} is a folder. Give --config the settings file itself.")
         if self.client is Client.DESKTOP and not file and not origin.exists():
             origin = unpackaged_desktop_folder() / DESKTOP_FILE  # which our new file is going to hide
         try:
             text = origin.read_text(encoding="utf-8-sig").strip() if origin.exists() else ""
             self._all = json.loads(text or "{}")
-            self.servers: dict[str, Any] = self._all.setdefault("mcpServers", {})
+            if self._all.get("mcpServers") is None:
+                self._all["mcpServers"] = {}
+            self.servers: dict[str, Any] = self._all["mcpServers"]
             self.ours = {name: entry for name, given in self.servers.items() if (entry := _entry(name, given))}
         except (ValueError, AttributeError, TypeError) as error:
             raise WireError(
@@ -82,4 +90,6 @@ def _entry(name: str, given: Any) -> Entry | None:
     words = [str(word) for word in (given.get("command"), *given["args"])]
     at = words.index("serve") if "serve" in words else 0
     is_ours = words[1:at][-2:] == ["-m", "wire_server"] or (at == 1 and PureWindowsPath(words[0]).stem == "wire")
-    return Entry(name, words[:at], words[at + 1 :]) if is_ours else None
+    arguments = [part for word in words[at + 1 :] for part in (word.split("=", 1) if word[:2] == "--" else [word])]
+    environment = given["env"] if isinstance(given.get("env"), dict) else {}
+    return Entry(name, words[:at], arguments, environment) if is_ours else None

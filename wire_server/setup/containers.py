@@ -27,14 +27,26 @@ def label_of(folders: Sequence[Path]) -> str:
 def existing_for(folders: Sequence[Path]) -> str | None:
     """The name of one that follows exactly these. The bundle's changes with whatever is picked there."""
     wanted = {folder.expanduser().resolve() for folder in folders}
-    names = sorted(container_names(), key=lambda name: name != _name_for(folders))
+    names = sorted(container_names(), key=lambda name: name != own_name(folders))
     return next((name for name in names if name != BUNDLE and followed_by(name) == wanted), None)
 
 
-def container_for(folders: Sequence[Path]) -> str:
-    return existing_for(folders) or _name_for(folders)
-
-
-def _name_for(folders: Sequence[Path]) -> str:
+def own_name(folders: Sequence[Path]) -> str:
     resolved = sorted({folder.expanduser().resolve() for folder in folders})
     return f"{label_of(resolved)}-{digest(*map(ascii, map(str, resolved)), length=6)}"
+
+
+def _promise() -> Path:
+    """Names the folders that were given the default container, whose server may not have started yet."""
+    return Path(Store("default").files.uri).with_name(".default-promised")
+
+
+def promise_default(folders: Sequence[Path]) -> None:
+    _promise().parent.mkdir(parents=True, exist_ok=True)
+    _promise().write_text(own_name(folders), encoding="utf-8")
+
+
+def is_default_free(folders: Sequence[Path]) -> bool:
+    if followed := followed_by("default"):
+        return all(any(map(path.is_relative_to, folders)) for path in followed)
+    return not _promise().exists() or _promise().read_text(encoding="utf-8") == own_name(folders)

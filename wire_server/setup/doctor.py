@@ -107,7 +107,9 @@ def _client(client: Client, config: str | os.PathLike[str] | None, entries: list
             str(error).partition(", so it was left")[0], "Mend the file, or put back the newest .bak file beside it."
         )
         return
-    if not settings.ours:
+    if config and not settings.file.exists():
+        yield Check(area="client", subject=str(config), finding="").fault("there is no such file", "Check --config.")
+    elif not settings.ours:
         yield Check(area="client", subject=str(config or client), finding=f"no entry of ours in {settings.file}")
     entries += settings.ours.values()
     for entry in settings.ours.values():
@@ -131,6 +133,9 @@ def _entry(settings: Settings, entry: Entry, config: str | os.PathLike[str] | No
     if missing := next(filter(is_missing, new), None):
         removal = command_line("wire", "uninstall", settings.client, *where)
         return [check.fault(f"its folder {missing} does not exist", f"Put the folder back, or run: {removal}")]
+    if (models := entry.environment.get("WIRE_MODEL_CACHE")) and Path(str(models)) != model_cache():
+        remedy = f"To check those, run wire doctor with WIRE_MODEL_CACHE set to {models}"
+        check = check.note(f"{check.finding}, with other models than those checked here", remedy)
     return [check, *(one for folder in new for one in _folder(Root(path=str(folder), prefix="docs"), entry.container))]
 
 
@@ -144,6 +149,7 @@ def _container(store: Store, models: dict[ModelName, bool], asked: bool) -> Iter
         repair = command_line("wire", "repair", "-c", uri)
         yield check.fault(f"damaged: {findings}", f"Run this, which keeps notes and verdicts: {repair}")
     elif not manifest.serial:
+        store.claim()  # refuses a folder that holds something else
         remedy = "Check --container, or ingest a folder." if asked else "Start the client."
         yield check.note("it has not been made yet", remedy)
     elif not store.files.remote and not os.access(uri, os.W_OK):

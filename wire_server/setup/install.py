@@ -10,10 +10,10 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from ingest.api.runtime import BadRequestError, NotFoundError, WireError, is_missing
+from ingest.api.runtime import BadRequestError, DamagedError, NotFoundError, WireError, is_missing
 from ingest.api.store import Store, model_cache
 from wire_server.setup.clients import Client, Entry, Settings
-from wire_server.setup.containers import container_for, existing_for, followed_by, label_of
+from wire_server.setup.containers import existing_for, followed_by, is_default_free, label_of, own_name, promise_default
 
 StrPath = str | os.PathLike[str]
 
@@ -62,14 +62,18 @@ def install(
     same = [e for e in ours if set(e.folders) == set(folders) and (folders or _uri(e) == (chosen or _uri(None)))]
     earlier = next((entry for entry in same if entry.name == name), same[0] if same else None)
     uri = chosen or (_uri(earlier) if earlier else _container(folders, ours))
-    Store(uri).manifest_or_empty()  # refuses what is no container of ours
+    with suppress(DamagedError):
+        Store(uri).claim()  # refuses what is no container of ours
     taken = settings.servers if settings else {}
     name = name or (earlier.name if earlier else _free_name(folders or [Path(uri)], taken))
 
     flags = ["--audit"] * audit + ["--allow-write"] * allow_write
     flags += [] if cloud_files is None else ["--cloud-files" if cloud_files else "--no-cloud-files"]
     server = _server(client, ["serve", *map(str, folders), "--container", uri, *flags])
-    others = [path for path in followed_by(uri) if folders and not any(map(path.is_relative_to, folders))]
+    sharing = (folder for entry in ours if entry.name != name and _uri(entry) == uri for folder in entry.folders)
+    others = [
+        path for path in followed_by(uri).union(sharing) if folders and not any(map(path.is_relative_to, folders))
+    ]
     done = Installation(
         config=str(settings.file) if settings else "",
         name=name,
@@ -77,6 +81,8 @@ def install(
         container=uri,
         also_holds=sorted(map(str, others)),
     )
+    if write and folders and uri == _uri(None):
+        promise_default(folders)
     return _register(settings, done) if settings and write else done
 
 
@@ -125,8 +131,8 @@ def _container(folders: Sequence[Path], ours: list[Entry]) -> str:
     if shared := next((entry for entry in everywhere if set(entry.folders) == set(folders)), None):
         return _uri(shared)
     is_claimed = any(_uri(entry) == _uri(None) for entry in everywhere)
-    is_free = not is_claimed and all(any(map(path.is_relative_to, folders)) for path in followed_by("default"))
-    return Store(existing_for(folders) or ("default" if is_free else container_for(folders))).files.uri
+    is_free = not is_claimed and is_default_free(folders)
+    return Store(existing_for(folders) or ("default" if is_free else own_name(folders))).files.uri
 
 
 def _free_name(folders: Sequence[Path], taken: dict[str, Any]) -> str:

@@ -1,4 +1,5 @@
 import json
+import os
 import shlex
 import shutil
 import subprocess
@@ -66,6 +67,20 @@ def test_an_entry_whose_program_has_moved_and_its_remedy(installed, home):
     assert "old venv/bin/python has moved" in fault.finding
     follow(fault.remedy)
     assert file.read_text() == before
+
+
+def test_the_remedy_for_an_entry_written_by_hand_keeps_its_folder_and_container(home, projects):
+    entry = {"command": "/gone/wire", "args": ["serve", "--audit", "--container=work", str(projects[0])]}
+    (home / ".claude.json").write_text(json.dumps({"mcpServers": {"mine": entry}}))
+    [fault] = [check for check in faults() if check.area == "client"]
+    assert shlex.split(fault.remedy)[-5:] == [str(projects[0]), "--name", "mine", "-c", "work"]
+
+
+def test_an_entry_with_models_of_its_own_and_a_mistyped_settings_file_are_pointed_out(installed, home):
+    file = home / ".claude.json"
+    file.write_text(file.read_text().replace(os.environ["WIRE_MODEL_CACHE"], "/elsewhere"))
+    assert [check.state for check in doctor() if "/elsewhere" in (check.remedy or "")] == ["note"]
+    assert "no such file" in wire("doctor", "--config", home / "typo.json", code=1).stdout
 
 
 def test_a_broken_settings_file(installed, home):

@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from ingest.api.store import container_names
 from tests.support import RawClient, eventually, wire
 from wire_server import Container, WireError, install, uninstall
 
@@ -69,10 +70,29 @@ def test_for_desktop_it_says_to_quit_first(projects):
     assert "quit Desktop first" in wire("install", "claude-desktop", projects[0]).stdout
 
 
+def test_projects_with_their_own_settings_files_do_not_share_a_container(projects):
+    containers = [install("claude-code", one, config=one.parent / ".mcp.json").container for one in projects]
+    assert containers[0] == Container.open().store.files.uri
+    assert containers[1] != containers[0]
+
+
+def test_a_container_that_two_entries_are_told_to_share_is_pointed_out(projects):
+    install("claude-code", projects[0], container="both")
+    assert install("claude-code", projects[1], container="both").also_holds == [str(projects[0])]
+
+
+def test_a_folder_of_documents_is_refused_as_a_container(projects):
+    for command in (("install", "claude-code"), ("serve",)):
+        assert "is no container" in wire(*command, projects[0], "-c", projects[1], code=1).stderr
+    assert "is no container" in wire("doctor", "-c", projects[1], code=1).stdout
+
+
 def test_own_container_gives_each_folder_its_own(projects):
+    Container.open().ingest(projects[0], model="fast", graph=False)
     for project, code in zip(projects, ("alpha", "beta"), strict=True):
         with RawClient("serve", "docs", "--own-container", *FAST, cwd=project.parent) as client:
             assert eventually(lambda: client.text("gate code")) == f"The gate code is {code}."
+    assert len(container_names()) == 3
 
 
 def test_only_takes_out_a_folder_that_is_no_longer_picked(projects):
