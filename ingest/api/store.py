@@ -15,6 +15,7 @@ from ingest.store.activity import READING, activity_of
 from ingest.store.keys import Key, all_keys, editing_keys, rescued_keys
 from ingest.store.location import container_names
 from ingest.store.manifest import Manifest, Root
+from ingest.store.returned import Tally
 from ingest.store.rows import (
     EDGE_PREFIX,
     HEADING,
@@ -61,6 +62,7 @@ __all__ = [
     "Source",
     "Span",
     "Store",
+    "Tally",
     "activity_of",
     "all_keys",
     "cached",

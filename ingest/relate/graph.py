@@ -66,6 +66,15 @@ class Graph:
         return {edge.to_source: edge.from_source for edge in whole if edge.id not in self._circular}
 
     @functools.cached_property
+    def retiring_statements(self) -> dict[str, list[Edge]]:
+        """By the entry in which they retire one."""
+        found = defaultdict(list)
+        for edge in self.edges:
+            if edge.type == "supersedes" and edge.scope == "statement" and edge.id not in self._circular:
+                found[edge.to_id].append(edge)
+        return dict(found)
+
+    @functools.cached_property
     def _in_source(self) -> dict[str, list[Link]]:
         links = defaultdict(list)
         for edge in self.edges:

@@ -33,6 +33,8 @@ OWN_NAMES = {
     MIRROR,
     "keys.json",
     "keys.new",
+    "returned.json",
+    "returned.new",
     MANIFEST,
     "manifest.new",
     "lost+found",

@@ -23,6 +23,7 @@ class Export(BaseModel):
     notes: list[Note]
     verdicts: dict[str, Literal["confirmed", "rejected"]]
     resolutions: dict[str, str] = Field({}, exclude_if=not_)  # the side that holds, by the verdict's key
+    vouched: list[str] = Field([], exclude_if=not_)  # those of them that were confirmed beforehand
     marks: dict[str, Mark] = Field({}, exclude_if=not_)
     findings: dict[str, Finding] = Field({}, exclude_if=not_)
     rounds: dict[str, Round] = Field({}, exclude_if=not_)
@@ -53,6 +54,7 @@ def export(store: Store) -> str:
         notes=[Note.model_validate(note) for _, note in sorted(rescued.journal[NOTES].items())],
         verdicts={key: given["verdict"] for key, given in sorted(rescued.journal[VERDICTS].items())},
         resolutions={key: given["keep"] for key, given in sorted(rescued.journal[VERDICTS].items()) if "keep" in given},
+        vouched=sorted(key for key, given in rescued.journal[VERDICTS].items() if given.get("vouched")),
         marks=rescued.journal.get(MARKS, {}),
         findings=rescued.journal.get(FINDINGS, {}),
         rounds=rescued.journal.get(ROUNDS, {}),
@@ -85,7 +87,7 @@ def restore(store: Store, text: str | bytes) -> dict[str, int]:
         put_notes(commit, notes)
         judged = verdicts_of(commit.before)
         verdicts = {key: verdict for key, verdict in given.verdicts.items() if key not in judged}
-        put_verdicts(commit, verdicts, given.resolutions)
+        put_verdicts(commit, verdicts, given.resolutions, set(given.vouched))
         marks = {pattern: mark for pattern, mark in given.marks.items() if pattern not in commit.before.journal(MARKS)}
         put_marks(commit, marks)
         audited = import_audit(commit, given.findings, given.rounds.items())

@@ -1,0 +1,1 @@
+"""Findings that concern one fact, and the rival versions of it."""
