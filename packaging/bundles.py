@@ -3,6 +3,7 @@
 Each holds the light wheel and a small project, from which uv installs it with the pinned dependencies.
 """
 
+import hashlib
 import json
 import shutil
 import subprocess
@@ -26,7 +27,7 @@ ABOUT = {
     "author": PROJECT["authors"][0],
     "license": PROJECT["license"],
 }
-COMMANDS = {"audit": "audit_conflicts"}  # the plugin's, each made of a prompt
+COMMANDS = {"audit": "audit_conflicts", "mend": "mend_documents"}  # the plugin's, each made of a prompt
 
 
 def lay_out(folder: Path) -> None:
@@ -34,7 +35,11 @@ def lay_out(folder: Path) -> None:
     subprocess.run(
         [sys.executable, "-m", "build", "--quiet", "--wheel", "--outdir", folder, ROOT / "light"], check=True
     )
-    [wheel] = folder.glob("*.whl")
+    [built] = folder.glob("*.whl")
+    # Under the old name, a newer wheel would fail the hash that uv noted at an earlier start.
+    wheel = Path(f"wheel-{hashlib.sha256(built.read_bytes()).hexdigest()[:8]}", built.name)
+    (folder / wheel.parent).mkdir()
+    built.rename(folder / wheel)
     pins = [line for line in (ROOT / "constraints.txt").read_text(encoding="utf-8").splitlines() if line[:1].isalnum()]
     project = f"""\
 [project]
@@ -48,7 +53,7 @@ package = false
 constraint-dependencies = {json.dumps(pins, indent=4)}
 
 [tool.uv.sources]
-wire-server-light = {{ path = "{wheel.name}" }}
+wire-server-light = {{ path = "{wheel.as_posix()}" }}
 """
     _write(folder / "pyproject.toml", project)
     _write(folder / ".python-version", f"{PYTHON}\n")
@@ -133,7 +138,7 @@ def build_plugin(output: Path) -> Path:
     for command, name in COMMANDS.items():
         prompt = PROMPTS[name]
         about = f"description: {json.dumps(prompt.description)}\nargument-hint: {json.dumps(f'[{prompt.argument}]')}"
-        text = prompt.auditing.format(f"$ARGUMENTS (if nothing is given: {prompt.default})")
+        text = (prompt.auditing or prompt.text).format(f"$ARGUMENTS (if nothing is given: {prompt.default})")
         _write(folder / "commands" / f"{command}.md", f"---\n{about}\n---\n\n{text}\n")
     listed = {"name": "wire", "source": "./wire", "description": ABOUT["description"]}
     _write(

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from ingest.api.runtime import BadRequestError, WireError
-from ingest.api.store import RERANK_MODEL, SENTENCE_MODEL, IngestReport, RepairReport, Store
+from ingest.api.store import RERANK_MODEL, SENTENCE_MODEL, IngestReport, RepairReport, Store, Tally
 from wire_server.render.budget import page
 from wire_server.render.markdown import render_explore, render_navigate, render_search
 from wire_server.search.encoders import Encoders
@@ -41,6 +41,7 @@ if TYPE_CHECKING:
     from ingest.api.reading import Snapshot
     from ingest.api.runtime import Progress
     from wire_server.audit.auditor import Auditor
+    from wire_server.tools.fix_list import Conflict, ConflictCheck, FixList
 
 __all__ = ["Container", "WireError"]
 
@@ -65,6 +66,7 @@ class Container:
         self._wait_for_download = wait_for_download
         self._encoders = Encoders(patient=wait_for_download)
         self._completing = ThreadPoolExecutor(1)
+        self._returned = Tally(store)
 
     @classmethod
     def open(cls, name_or_path: StrPath | None = None, *, rerank: bool = False, wait_for_download: bool = True) -> Self:
@@ -208,10 +210,15 @@ class Container:
 
     def _search(self, arguments: SearchArguments) -> SearchResult:
         self._start_models()
+        from wire_server.search.returned import conflicts_in
         from wire_server.search.search import search
 
-        result = self._read(lambda snapshot: search(snapshot, arguments, self._encoders, self.rerank))
-        return page(result, "matches", arguments, render_search)
+        def counted(snapshot: "Snapshot") -> SearchResult:
+            result = search(snapshot, arguments, self._encoders, self.rerank)
+            self._returned.add(conflicts_in(snapshot, result))
+            return result
+
+        return page(self._read(counted), "matches", arguments, render_search)
 
     def _navigate(self, arguments: NavigateArguments) -> NavigateResult:
         from wire_server.navigate.navigate import navigate
@@ -222,7 +229,7 @@ class Container:
     def _explore(self, arguments: ExploreArguments) -> ExploreResult:
         from wire_server.explore.explore import explore
 
-        result = self._read(lambda snapshot: explore(snapshot, arguments))
+        result = self._read(lambda snapshot: explore(snapshot, arguments, self._returned.counts))
         return page(result, "entity_types" if result.rows is None else "rows", arguments, render_explore)
 
     def _write(self, arguments: WriteArguments) -> WriteResult:
@@ -320,6 +327,49 @@ class Container:
         from wire_server.write.verdicts import judge_edge
 
         judge_edge(self.store, edge_id, None)
+
+    def conflicts(self, *, limit: int | None = None, offset: int = 0) -> "FixList":
+        """The facts on which the documents disagree: the open ones, and the settled ones with lines still to edit."""
+        from wire_server.conflicts.listing import fix_list
+
+        if offset < 0 or (limit is not None and limit < 0):
+            raise BadRequestError("limit and offset cannot be negative.")
+        counts, window = self._returned.counts(), slice(offset, None if limit is None else offset + limit)
+        return self.store.read(lambda snapshot: fix_list(snapshot, counts, window))
+
+    def conflict(self, fact: str) -> "Conflict":
+        """One fact, by its id or that of one of its edges."""
+        from wire_server.conflicts.listing import conflict_named
+
+        counts = self._returned.counts()
+        return self.store.read(lambda snapshot: conflict_named(snapshot, counts, fact))
+
+    def settle(self, fact: str, keep: StrPath | Sequence[StrPath], *, copies: bool = True) -> "Conflict":
+        """The version that `keep` states holds. The others are retired in all their places, `copies` included."""
+        from wire_server.conflicts.settling import settle_fact
+
+        return self.conflict(settle_fact(self.store, fact, list(map(os.fspath, _listed(keep) or ())), copies))
+
+    def reopen(self, fact: str) -> "Conflict | None":
+        """Take a settling back. None, if no conflict is left of it."""
+        from wire_server.conflicts.settling import reopen_fact
+
+        left = reopen_fact(self.store, fact)
+        return self.conflict(left) if left else None
+
+    def conflict_report(self, form: str = "markdown") -> str:
+        """The whole fix list as `markdown`, `csv` or `html`."""
+        from wire_server.conflicts.reports import REPORTS
+
+        if form not in REPORTS:
+            raise BadRequestError(f"There is no format {form[:100]}. Formats: {', '.join(REPORTS)}.")
+        return REPORTS[form](self.conflicts())
+
+    def check_conflicts(self, baseline: StrPath | None = None, *, update: bool = False) -> "ConflictCheck":
+        """The open conflicts that the baseline file lacks. `update` first writes them all to it."""
+        from wire_server.conflicts.check import check
+
+        return self.store.read(lambda snapshot: check(snapshot, Path(baseline) if baseline else None, update))
 
     def mark(self, pattern: StrPath, mark: str) -> Marking:
         """Mark a file, folder or glob `outdated`, `draft`, `current` or `preferred`, or `clear` its mark."""

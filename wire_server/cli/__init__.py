@@ -9,6 +9,7 @@ import typer
 from ingest.api.runtime import BadRequestError, WireError
 from wire_server.cli import (
     audit,
+    conflicts,
     doctor,
     edges,
     eval,
@@ -64,6 +65,7 @@ app.command("import")(restore.restore)
 app.add_typer(keys.app, name="keys")
 app.add_typer(eval.app, name="eval")
 app.add_typer(edges.app, name="edges")
+app.add_typer(conflicts.app, name="conflicts")
 
 
 def _version(asked: bool) -> None:

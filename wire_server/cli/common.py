@@ -17,6 +17,9 @@ if TYPE_CHECKING:
 Location = Annotated[
     str, typer.Option("--container", "-c", envvar="WIRE_CONTAINER", metavar="NAME|PATH|URI", help="Which container.")
 ]
+LateLocation = Annotated[  # of a subcommand, whose group takes it too
+    str | None, typer.Option("--container", "-c", metavar="NAME|PATH|URI", help="Which container.")
+]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON value.")]
 Rerank = Annotated[bool, typer.Option("--rerank", help="Also score the best matches with a cross-encoder: slower.")]
 CloudFiles = Annotated[

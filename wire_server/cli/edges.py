@@ -6,16 +6,13 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from wire_server.cli.common import AsJson, Location, open_container, print_json, say
+from wire_server.cli.common import AsJson, LateLocation, Location, open_container, print_json, say
 
 if TYPE_CHECKING:
     from wire_server.tools.results import Relationship
 
 app = typer.Typer(rich_markup_mode=None)
 EdgeId = Annotated[str, typer.Argument(metavar="ID", help="An edge's id, as `wire edges` shows it.")]
-LateLocation = Annotated[
-    str | None, typer.Option("--container", "-c", metavar="NAME|PATH|URI", help="Which container.")
-]
 
 _SECTIONS = {
     "supersedes": ("Outdated", "now", "was"),

@@ -1,9 +1,9 @@
-"""The entity types that wire_explore offers: Document, Term, Relationship, and one for each table."""
+"""The entity types that wire_explore offers: Document, Term, Relationship, Conflict, and one for each table."""
 
 import json
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 from typing import Any
@@ -16,6 +16,7 @@ from ingest.api.runtime import NotFoundError, digest
 from ingest.api.store import Row, Source
 from ingest.api.text import fold, is_code_name, keywords, query_keywords, shorten, stems
 from wire_server.explore.columns import Columns
+from wire_server.explore.conflicts import conflict_columns, find_conflicts
 from wire_server.tools.parsing import did_you_mean
 
 TERM_PREFIX = "term:"
@@ -31,9 +32,10 @@ class Kind:
     find: Callable[[Columns, str], list[str]]  # the ids that hold all of a query's words, best first
     source: Source | None = None  # of a table
     table: Row | None = None
+    is_fix_list: bool = False
 
 
-def kinds_in(snapshot: Snapshot) -> dict[str, Kind]:
+def kinds_in(snapshot: Snapshot, returned: Callable[[], Mapping[str, int]]) -> dict[str, Kind]:
     def cached(name: str, tables: list[str], build: Callable[[Snapshot], Columns]) -> Callable[[], Columns]:
         return lambda: snapshot.derived(name, tables, lambda: build(snapshot))
 
@@ -51,7 +53,16 @@ def kinds_in(snapshot: Snapshot) -> dict[str, Kind]:
         ),
     ]
     tables = snapshot.derived("table names", ["sources"], lambda: _table_names(snapshot))
-    return {kind.name: kind for kind in [*built_in, *(_table_kind(snapshot, name, *at) for name, at in tables.items())]}
+    conflicts = Kind(
+        "WireConflict" if "conflict" in map(str.lower, tables) else "Conflict",  # a user's table keeps its name
+        lambda: conflict_columns(snapshot, returned()),
+        lambda _, query: find_conflicts(snapshot, query),
+        is_fix_list=True,
+    )
+    return {
+        kind.name: kind
+        for kind in [*built_in, conflicts, *(_table_kind(snapshot, name, *at) for name, at in tables.items())]
+    }
 
 
 def kind_named(kinds: dict[str, Kind], given: str) -> Kind:
@@ -60,6 +71,7 @@ def kind_named(kinds: dict[str, Kind], given: str) -> Kind:
         for name, k in kinds.items()
         if given.lower() in (name.lower(), f"{name.lower()}s", k.source and k.source.name.lower())
     ]
+    alike = [kind for kind in alike if not kind.is_fix_list] or alike
     if kind := kinds.get(given) or (alike[0] if len(alike) == 1 else None):
         return kind
     raise NotFoundError(

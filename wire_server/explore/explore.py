@@ -1,16 +1,19 @@
 """wire_explore: an overview, one entity, or rows."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from itertools import groupby
 from typing import Any
 
+from ingest.api.facts import FACT_PREFIX
 from ingest.api.reading import Snapshot, change_of, graph_of, last_change, standing_of
 from ingest.api.runtime import BadRequestError, NotFoundError
 from ingest.api.store import Entry, Source
 from ingest.api.text import plain, shorten
 from wire_server.audit.progress import audit_state
+from wire_server.conflicts.items import item_named
 from wire_server.explore.columns import Columns
+from wire_server.explore.conflicts import add_places, places_of
 from wire_server.explore.entities import SOURCES_OF_TERM, TERM_PREFIX, Kind, kind_named, kinds_in, term_mentions
 from wire_server.explore.overview import describe, overview
 from wire_server.explore.places import holding, places_in, portions
@@ -46,8 +49,10 @@ def mode_of(arguments: ExploreArguments) -> str:
     return "schema" if given <= {"entity_type"} else "list"
 
 
-def explore(snapshot: Snapshot, arguments: ExploreArguments) -> ExploreResult:
-    mode, kinds = mode_of(arguments), kinds_in(snapshot)
+def explore(
+    snapshot: Snapshot, arguments: ExploreArguments, returned: Callable[[], Mapping[str, int]]
+) -> ExploreResult:
+    mode, kinds = mode_of(arguments), kinds_in(snapshot, returned)
     arguments.refuse_unused(mode, TAKES.get(mode, _ROW_ARGUMENTS))
     kind = kind_named(kinds, arguments.entity_type) if arguments.entity_type else None
     if mode == "schema":
@@ -68,6 +73,8 @@ def explore(snapshot: Snapshot, arguments: ExploreArguments) -> ExploreResult:
     of_one_type = (
         arguments.filters or arguments.order_by or arguments.group_by or set(arguments.fields) - {"id", "source"}
     )
+    if arguments.exact and kind and kind.is_fix_list:
+        raise arguments.refusal("exact does not go with the fix list. Give query instead.")
     if arguments.exact:
         return _holding_rows(snapshot, kind or kinds["Document"], arguments, Literal(arguments.exact))
     everywhere = arguments.query and not of_one_type
@@ -120,13 +127,15 @@ def _rows(snapshot: Snapshot, kinds: list[Kind], arguments: ExploreArguments) ->
             row.fields["sources"] = row.fields["sources"][:SOURCES_OF_TERM]
             if arguments.query and row is rows[0]:
                 row.fields["mentions"] = _mentions(snapshot, row.id, slice(MENTIONS_IN_ROW), sources)
+    if kinds[0].is_fix_list and not arguments.group_by and "places" in (arguments.fields or ["places"]):
+        notes += add_places(snapshot, rows, arguments.response_format == "detailed")
     if arguments.response_format == "detailed":
         _locate(snapshot, rows)
     _label(snapshot, rows)
     notes += _not_current(snapshot, kinds[0]) if arguments.group_by else []
     if not total and snapshot.sources and not notes:
         notes.append("No row matches. entityType alone shows a type's values, and wire_search goes by meaning.")
-    if [kind.name for kind in kinds] == ["Relationship"] and (state := audit_state(snapshot)).rounds_left != 0:
+    if (kinds[0].name == "Relationship" or kinds[0].is_fix_list) and (state := audit_state(snapshot)).rounds_left != 0:
         notes.append(state.summary)
     return ExploreResult(rows=rows, total_count=total, note=" ".join(notes) or None)
 
@@ -141,11 +150,11 @@ def _selected(
         columns = columns.among(
             "id", [link.edge.id for name in sources for link in graph_of(snapshot).links_of_source(name)]
         )
-    elif sources is not None and kind.name == "Term":
+    elif sources is not None and (kind.name == "Term" or kind.is_fix_list):
         columns = columns.where(("sources", "in", sorted(sources)))
     elif sources is not None:
         columns = columns.among("source", sorted(sources))
-    fields = _fields(columns, arguments.fields)
+    fields = _fields(columns, ["id" if kind.is_fix_list and name == "places" else name for name in arguments.fields])
     if arguments.group_by:
         if "source" in arguments.group_by and "source" not in columns.types:
             with_source = columns.table.append_column(f"value {len(columns.types)}", columns.table["source"])
@@ -201,7 +210,7 @@ def _get(snapshot: Snapshot, kinds: dict[str, Kind], arguments: ExploreArguments
     kind, row_id = _identify(snapshot, kinds, given)
     if arguments.entity_type and kind_named(kinds, arguments.entity_type).name != kind.name:
         raise BadRequestError(f"{shorten(given, 100)} is of type {kind.name}. Leave entityType out.")
-    nested = {"Document": "outline", "Term": "mentions"}.get(kind.name)
+    nested = "places" if kind.is_fix_list else {"Document": "outline", "Term": "mentions"}.get(kind.name)
     columns = kind.load().among("id", [row_id])
     _, source, cells = columns.rows(0, 1, _fields(columns, [name for name in arguments.fields if name != nested]))[0]
     row = EntityRow(
@@ -214,12 +223,13 @@ def _get(snapshot: Snapshot, kinds: dict[str, Kind], arguments: ExploreArguments
         return ExploreResult(rows=[row], total_count=1)
     limit = arguments.limit if "limit" in arguments.model_fields_set else OUTLINE_LIMIT
     window = slice(arguments.offset, arguments.offset + limit + 1)
-    items = (
-        _outline(snapshot, snapshot.sources[row_id])[window]
-        if kind.name == "Document"
-        else _mentions(snapshot, row_id, window)
-    )
-    if "sources" in row.fields and kind.name == "Term":
+    if kind.is_fix_list:
+        items = places_of(snapshot, item_named(snapshot, row_id), arguments.response_format == "detailed")[window]
+    elif kind.name == "Document":
+        items = _outline(snapshot, snapshot.sources[row_id])[window]
+    else:
+        items = _mentions(snapshot, row_id, window)
+    if "sources" in row.fields and (kind.name == "Term" or kind.is_fix_list):
         row.fields["sources"] = row.fields["sources"][:SOURCES_OF_TERM]
     count = min(len(items), limit)
     while count > 1 and len(str(items[:count])) > NESTED_SIZE:
@@ -241,7 +251,9 @@ def _identify(snapshot: Snapshot, kinds: dict[str, Kind], given: str) -> tuple[K
     if not snapshot.source_of(given):
         if term := term_mentions(snapshot).get(TERM_PREFIX + given.removeprefix(TERM_PREFIX).casefold()):
             return kinds["Term"], TERM_PREFIX + term["name"]
-        if given.startswith((TERM_PREFIX, "edge-")):
+        if given.startswith(FACT_PREFIX) and (item := item_named(snapshot, given)).disputes:
+            return next(kind for kind in kinds.values() if kind.is_fix_list), item.fact.id
+        if given.startswith((FACT_PREFIX, TERM_PREFIX, "edge-")):
             raise NotFoundError(
                 f"There is no entity {shorten(given, 100)} any more. List them again with entityType and query."
             )

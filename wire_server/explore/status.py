@@ -27,6 +27,7 @@ def status(snapshot: Snapshot, uri: str) -> Status:
     state.relationships, state.relationship_types = len(graph.edges), graph.counts
     state.audit = audit_state(snapshot)
     state.activity = (activity_note(snapshot) if state.pending else "") or None
+    state.ingesting = bool(state.pending and (activity := snapshot.activity()) and activity.stage) or None
     state.only_in_cloud = count_in_cloud(snapshot) or None
     for problem in snapshot.problems:
         listed = state.failed if problem.kind == "failed" else state.skipped
@@ -49,6 +50,7 @@ def _of_manifest(manifest: Manifest, uri: str) -> Status:
         relationship_types={},
         paths={root.prefix: root.path for root in manifest.roots},
         pending=manifest.pending(),
+        without_graph=not manifest.graph or None,
         failed=[],
         skipped=[],
         warnings=[],

@@ -5,6 +5,7 @@ import io
 from collections.abc import Sequence
 
 from wire_server.render.markdown import visible
+from wire_server.render.spreadsheet import inert
 from wire_server.tools.results import Relationship
 
 COLUMNS = [
@@ -24,12 +25,6 @@ COLUMNS = [
 ]
 
 
-def _inert(text: str) -> str:
-    """A spreadsheet runs a cell that starts like a formula. The apostrophe makes it text."""
-    text = visible(text)
-    return f"'{text}" if text.lstrip().startswith(tuple("=+-@＝＋－＠")) else text
-
-
 def as_csv(edges: Sequence[Relationship]) -> str:
     output = io.StringIO()
     writer = csv.writer(
@@ -37,8 +32,8 @@ def as_csv(edges: Sequence[Relationship]) -> str:
     )  # so that no other delimiter can split a quote
     writer.writerow(COLUMNS)
     for edge in edges:
-        ends = [_inert(text) for end in (edge.start, edge.to) for text in (end.id, end.source, end.quote)]
-        said = [_inert(text or "") for text in (edge.reason, edge.reporter)]
+        ends = [inert(text) for end in (edge.start, edge.to) for text in (end.id, end.source, end.quote)]
+        said = [inert(text or "") for text in (edge.reason, edge.reporter)]
         writer.writerow([edge.id, edge.type, edge.basis, edge.confidence, edge.scope, *ends, *said])
     return output.getvalue()
 

@@ -58,7 +58,7 @@ def navigate(snapshot: Snapshot, arguments: NavigateArguments, encoders: Encoder
         listed = snapshot.entries({"source": [entry.source], "index": indexes[window]})
         total, found = len(indexes), [Neighbour(**present(snapshot, one, detailed)) for one in listed]
     return NavigateResult(
-        entries=found, total_count=total, note=" ".join([*notes, *disk_notes(snapshot, [entry])]) or None
+        entries=found, total_count=total, note=" ".join([*notes, *disk_notes(snapshot, [entry.source])]) or None
     )
 
 

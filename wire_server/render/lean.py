@@ -2,6 +2,7 @@
 
 import re
 
+MARKDOWN = (".md", ".mdx", ".markdown", ".ipynb")  # and notes, whose names have no ending
 _CODE = r"(?P<code>(?<!`)(?P<ticks>`+)(?!`).*?(?<!`)(?P=ticks)(?!`))"
 _TARGET = r"\((?:[^()\n]|\([^()\n]*\))*\)"
 _MARKUP = re.compile(
@@ -16,6 +17,11 @@ _ADDRESS = re.compile(r"\]\((?:https?:|mailto:|[./#])")
 _WRAP = re.compile(r" *\n[ \t>]*")
 _PADDING = re.compile(r"[ \t]{2,}(?=\|)|(?<=\|)[ \t]{2,}")
 _RULE = re.compile(r"^[ |:]*-[ |:-]*$", re.M)
+
+
+def has_markdown(source: str) -> bool:
+    name = source.rpartition("/")[2]
+    return "." not in name or name.lower().endswith(MARKDOWN)
 
 
 def without_padding(table: str) -> str:

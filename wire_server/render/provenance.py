@@ -7,6 +7,7 @@ from typing import Any
 from ingest.api.reading import Link, Snapshot, change_of, graph_of, has_changed, marked, standing_of
 from ingest.api.store import Edge, Entry
 from ingest.api.text import readable, shorten
+from wire_server.render.lean import has_markdown, lean
 from wire_server.tools.results import Dispute, EdgeEnd, Hints, Meta, Provenance, Relationship, Replacement, WireMeta
 
 MOST_TAGS = MOST_COPIES = MOST_REPLACEMENTS = 10
@@ -72,7 +73,8 @@ def is_preferred(snapshot: Snapshot, source: str) -> bool:
 
 
 def _dispute(snapshot: Snapshot, link: Link) -> Dispute:
-    (other_id, source), (own, other) = link.other, map(readable, link.quotes)
+    other_id, source = link.other
+    own, other = (readable(lean(quote, False, has_markdown(source)), markup=False) for quote in link.quotes)
     changed = change_of(snapshot, other_id, source).day
     return Dispute(
         id=other_id,
@@ -104,9 +106,9 @@ def relationship(snapshot: Snapshot, edge: Edge) -> Relationship:
     )
 
 
-def disk_notes(snapshot: Snapshot, entries: Iterable[Entry]) -> list[str]:
+def disk_notes(snapshot: Snapshot, names: Iterable[str]) -> list[str]:
     roots = {root.prefix: root.path for root in snapshot.manifest.roots}
-    sources = (snapshot.sources[name] for name in dict.fromkeys(entry.source for entry in entries))
+    sources = (snapshot.sources[name] for name in dict.fromkeys(names))
     changed = [
         shorten(source.name, 200)
         for source in sources

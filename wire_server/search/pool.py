@@ -6,11 +6,10 @@ from collections.abc import Collection, Iterable
 from ingest.api.reading import Floats, Snapshot, unpack_all
 from ingest.api.store import TABLE_ROW, VERBATIM, Entry
 from ingest.api.text import readable
-from wire_server.render.lean import is_bare_header, lean, without_padding, without_rule
+from wire_server.render.lean import has_markdown, is_bare_header, lean, without_padding, without_rule
 from wire_server.search.ranking import helpers
 from wire_server.search.statements import Statement, statements_of
 
-MARKDOWN = (".md", ".mdx", ".markdown", ".ipynb")  # and notes, whose names have no ending
 TERSE = 40  # characters
 MOST_KEPT = 1500  # passages, of about 20 KB each
 
@@ -38,7 +37,7 @@ class Passage:
         if (at, links) not in self._texts:
             own, following = self.statements[at], self.statements[min(at + 1, len(self.statements) - 1)]
             text = self.entry.text[own.start : own.end]
-            is_markdown = "." not in (name := self.entry.source.rpartition("/")[2]) or name.lower().endswith(MARKDOWN)
+            is_markdown = has_markdown(self.entry.source)
             if own.kind == TABLE_ROW:
                 text = lean(without_padding(text), links, is_markdown)
             elif own.kind == VERBATIM and (following.kind == TABLE_ROW or is_bare_header(text)):

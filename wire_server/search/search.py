@@ -49,7 +49,7 @@ def search(snapshot: Snapshot, arguments: SearchArguments, encoders: Encoders, r
         notes += [*misses, *cloud_notes(snapshot)]
     notes += dict.fromkeys(note for query in queries for note in query.notes)
     shown = [*(one.candidate.id for one in chosen), *(lead.id for lead in leads)]
-    notes += disk_notes(snapshot, [pool.entries[entry_id] for entry_id in shown if entry_id in pool.entries])
+    notes += disk_notes(snapshot, [pool.entries[entry_id].source for entry_id in shown if entry_id in pool.entries])
     return SearchResult(
         matches=matches,
         leads=leads or None,

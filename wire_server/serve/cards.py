@@ -85,7 +85,7 @@ EXPLORE = Tool(
     "See what is here",
     "What is here, and exact look-ups. No arguments: an overview of types, folders, tags and dates. "
     "entityType alone: its fields. id: one entity, such as a document's outline. Otherwise rows, with a true "
-    "totalCount: use it to list, filter, count or sum documents, table rows and Relationships (all conflicts), or "
+    "totalCount: use it to list, filter, count or sum documents, table rows and Conflicts (the fix list), or "
     "with exact to list every line that holds a string. For a question about content, use wire_search.",
     """
 - `list`, `filter` and `text` are one operation: `query`, `filters`, `orderBy` and `groupBy` combine. Without
@@ -103,6 +103,9 @@ EXPLORE = Tool(
 - A sheet's numbers are as stored, so its 7.5% is 0.075, and `note` gives an example. A filter takes either form.
 - `id` takes a source's name (the document with its outline), `term:NAME` (its mentions), a record's id or an edge's
   id. `limit` and `offset` page the outline or the mentions.
+- `Conflict` is the fix list: a row for each fact on which the documents disagree, those that searches return most
+  first. Its `places` each have their `version`, and once a person has settled it, `holds` or `toEdit`. `detailed` adds
+  each file's `path`. A fact's id gives all its places. `Relationship` has the single edges.
 - The overview's `audit` says how much has been checked for conflicts. Until it is all, few of them are listed.
 - A `Document` has its `standing` (`current`, `outdated` or `draft`) and its latest `changedAt`.
 - `detailed` adds where each row stands in its file.

@@ -146,7 +146,7 @@ class ExploreArguments(Arguments):
         None, description="The other arguments imply it."
     )
     entity_type: str | None = Field(
-        None, max_length=LONGEST_NAME, description="Document, Term, Relationship or a table's name."
+        None, max_length=LONGEST_NAME, description="Document, Term, Relationship, Conflict or a table."
     )
     id: str | None = Field(None, max_length=LONGEST_NAME, description="One entity's id, or a source's name.")
     query: str | None = Field(None, max_length=LONGEST_QUERY, description="Keywords that must all occur.")

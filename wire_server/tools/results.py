@@ -302,6 +302,8 @@ class Status(Result):
     skipped: list[FileProblem]
     warnings: list[FileProblem]
     activity: str | None = None  # what the ingest is doing about the pending work, or why it cannot
+    ingesting: bool | None = None  # an ingest is at work on it just now
+    without_graph: bool | None = None  # its last ingest had --no-graph, so the relationships stay pending
     only_in_cloud: int | None = None  # files among the skipped
     upgrades: list[str] | None = None  # what the next ingest will do again, because newer code does it otherwise
     damage: list[str] | None = None
