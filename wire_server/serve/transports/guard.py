@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import anyio
 from starlette.middleware.cors import CORSMiddleware
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import JSONResponse, RedirectResponse, Response
+from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from ingest.api.runtime import WireError
@@ -46,6 +46,7 @@ class Policy:
     hosts: Sequence[str] = ()  # further names that the server goes by
     origins: Sequence[str] = ()
     pass_for_page: str = ""  # lets a browser in, once by address and then by cookie
+    locked_page: str = ""  # the HTML that a browser gets without it
 
     @property
     def allowed_origins(self) -> set[str]:
@@ -167,6 +168,8 @@ class Guard:
             return Caller(key.name, key)
         if policy.loopback and not policy.token and not keys:
             return Caller("anonymous")
+        if policy.locked_page and "text/html" in request.headers.get("accept", ""):
+            return HTMLResponse(policy.locked_page, 401, {"WWW-Authenticate": "Bearer"})
         cause = "This key is wrong or revoked." if secret else "This server needs a key."
         return failure("unauthorized", f"{cause} Send one as `Authorization: Bearer KEY` or `x-api-key: KEY`.")
 

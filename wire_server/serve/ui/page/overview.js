@@ -1,7 +1,8 @@
-import { TYPES, badge, count, h, link, request, table, tool } from "./parts.js";
+import { auditState } from "./audit.js";
+import { TYPES, badge, count, every, h, link, request, staleNotice, table, tool } from "./parts.js";
 
-const REFRESH_MS = 2000;
 const MOST_PROBLEMS = 200;
+const MOST_TAGS = 12;
 const STAGES = { files: "files to read", vectors: "passages to embed", relationships: "sources to relate" };
 
 function figure(number, label, view, parameters) {
@@ -11,9 +12,13 @@ function figure(number, label, view, parameters) {
 
 function progress(status) {
   const totals = { files: status.sources + (status.pending.files ?? 0), vectors: status.chunks + status.records, relationships: status.sources };
-  const stages = Object.entries(status.pending).map(([stage, left]) =>
+  const stages = Object.entries(status.pending).filter(([stage]) => stage !== "relationships" || !status.withoutGraph).map(([stage, left]) =>
     h("label", { class: "stage" }, `${left.toLocaleString("en")} ${STAGES[stage]}`, h("progress", { max: totals[stage], value: totals[stage] - left })));
-  if (stages.length) return h("section", { class: "card" }, h("h2", {}, "Ingest in progress"), stages, h("p", { class: "quiet" }, "If no ingest is running, wire ingest finishes it."));
+  if (stages.length) {
+    return h("section", { class: "card" }, h("h2", {}, status.ingesting ? "Ingest in progress" : "The ingest is not finished"), stages,
+      status.activity && h("p", { class: "quiet" }, status.activity), !status.ingesting && staleNotice("Search may miss some text until it is."));
+  }
+  if (status.sources && status.withoutGraph) return h("p", { class: "notice" }, "These documents were read without the graph, so no rule has looked for outdated passages. To add it, run: wire ingest");
   return !status.sources && h("p", { class: "notice" }, "The container is empty. Add documents with: wire ingest FOLDER");
 }
 
@@ -38,18 +43,16 @@ function content(status, about) {
     h("ul", { class: "figures" },
       figure(status.sources, "sources", "source"),
       figure(status.chunks + status.records, status.records ? "passages and rows" : "passages"),
-      figure(edges.contradicts ?? 0, "conflicts", "review", { type: "contradicts" }),
+      figure(about.entityTypes.find((kind) => !kind.source && kind.name.endsWith("Conflict")).count, "facts to fix", "fixes"),
       figure(edges.supersedes ?? 0, "supersessions", "review", { type: "supersedes" })),
     progress(status),
-    status.sources > 0 && status.audit && h("p", { class: "notice audit" }, status.audit.summary,
-      status.audit.roundsLeft !== 0 && " Ask Claude to “audit my documents”, or run wire audit.",
-      status.audit.unsure && [" ", link("review", { type: "unsure" }, `${count(status.audit.unsure, "unsure finding")} to review`)]),
+    status.sources > 0 && status.audit && auditState(status.audit),
     problems("Failed files", status.failed, true),
     h("div", { class: "columns" },
       counts("Folders", about.folders, (folder) => link("source", { folder }, folder)),
       counts("Edges", Object.fromEntries(TYPES.filter((type) => edges[type]).map((type) => [type, edges[type]])), (type) => link("review", { type }, badge(type, type))),
       counts("Tables", tables, String),
-      counts("Tags", about.tags, (tag) => link("source", { tag }, tag))),
+      counts("Tags", Object.fromEntries(Object.entries(about.tags ?? {}).slice(0, MOST_TAGS)), (tag) => link("source", { tag }, tag))),
     problems("Warnings", status.warnings, false),
     problems("Skipped files", status.skipped, false),
     h("p", { class: "quiet" }, `${count(status.failed.length, "file")} failed. Model: ${status.model || "none yet"}.`),
@@ -59,15 +62,14 @@ function content(status, about) {
 export async function overview(_, signal) {
   const page = h("div");
   let shown;
-  async function refresh() {
+  async function draw() {
     const status = (await request("/status")).data;
     if (JSON.stringify(status) !== shown) {
       page.replaceChildren(h("div", {}, content(status, await tool("explore", { mode: "schema", limit: 30 }))));
       shown = JSON.stringify(status);
     }
   }
-  const later = () => setTimeout(() => signal.aborted || refresh().then(later, later), REFRESH_MS);
-  await refresh();
-  later();
+  await draw();
+  every(signal, draw);
   return page;
 }

@@ -1,91 +1,77 @@
-import { address, badge, changed, edges, h, link, marked, pager, request, unlinked } from "./parts.js";
+import { column, inTurn, keyHelp } from "./cards.js";
+import { contrasted } from "./differences.js";
+import { address, badge, changed, count, h, link, request } from "./parts.js";
 
-const PAGE = 25;
-const TABS = { "": "Conflicts and supersessions", contradicts: "Conflicts", supersedes: "Supersessions", corroborates: "Agreements", elaborates: "Elaborations", unsure: "Unsure findings" };
+const KINDS = { "": "Conflicts and supersessions", contradicts: "Conflicts", supersedes: "Supersessions", corroborates: "Agreements", elaborates: "Elaborations" };
+const VERDICTS = { unsure: "Unsure findings", confirmed: "Confirmed", rejected: "Rejected" };
 const SIDES = { supersedes: ["Now", "Outdated"], elaborates: ["In detail", "Mentioned"] };
+const SCOPES = { document: "the whole document", section: "a section" };
+const BASES = { declared: "a document says so", inferred: "guessed by a rule", reviewed: "found in the audit" };
+const EMPTY = { unsure: "No finding waits for you.", confirmed: "You have confirmed nothing yet.", rejected: "You have rejected nothing." };
 
-function wordsOf(text) {
-  const words = [];
-  marked(text, (word) => !words.push(word.toLowerCase()));
-  return words;
+function onlyHere({ sentences, count: all }, rivals) {
+  if (!all) return h("p", { class: "quiet" }, "It has no sentence that the other lacks.");
+  return [h("p", { class: "quiet" }, "Only in this one:"),
+    h("ul", { class: "differences" }, sentences.map((text) => h("li", {}, contrasted(text, rivals.sentences)))),
+    all > sentences.length && h("p", { class: "quiet" }, `and ${count(all - sentences.length, "more sentence")}`)];
 }
 
-/** For each of two texts, the numbers of its words that lie outside their longest common subsequence. */
-function differences(one, other) {
-  const [a, b] = [wordsOf(one), wordsOf(other)];
-  const longest = Array.from({ length: a.length + 1 }, () => new Array(b.length + 1).fill(0));
-  for (let i = a.length - 1; i >= 0; i--) {
-    for (let j = b.length - 1; j >= 0; j--) longest[i][j] = a[i] === b[j] ? longest[i + 1][j + 1] + 1 : Math.max(longest[i + 1][j], longest[i][j + 1]);
-  }
-  const differing = [new Set(a.keys()), new Set(b.keys())];
-  for (let i = 0, j = 0; i < a.length && j < b.length; ) {
-    if (a[i] === b[j]) [differing[0].delete(i++), differing[1].delete(j++)];
-    else if (longest[i + 1][j] >= longest[i][j + 1]) i++;
-    else j++;
-  }
-  if (longest[0][0] >= Math.min(a.length, b.length) / 2) return differing;
-  // Worded quite differently, nearly all of it would be marked. The values and negations are what to compare.
-  const telling = /\d|^(no|not|never|one|two|three|four|five|six|seven|eight|nine|ten|\w+teen|twelve|\w+ty)$/;
-  return [a, b].map((words, side) => new Set([...words.keys()].filter((at) => telling.test(words[at]) && ![b, a][side].includes(words[at]))));
+function side(edge, at) {
+  const [own, other] = at ? [edge.to, edge.from] : [edge.from, edge.to];
+  const isCompared = edge.scope === "statement" && edge.type !== "elaborates";
+  return h("figure", {},
+    h("figcaption", {}, SIDES[edge.type] && h("strong", {}, `${SIDES[edge.type][at]}: `), link("source", { id: own.id }, own.source), own.changedAt && [" ", h("span", { class: "quiet whole" }, `· ${changed(own.changedAt)}`)]),
+    h("blockquote", {}, isCompared ? contrasted(own.quote, [other.quote], edge.reason) : own.quote),
+    edge.differences && onlyHere(edge.differences[at], edge.differences[1 - at]));
 }
 
-function card(edge) {
-  const quotes = [edge.fromQuote, edge.toQuote].map(unlinked);
-  const differing = edge.scope === "statement" && edge.type !== "elaborates" ? differences(...quotes) : [new Set(), new Set()];
-  const ends = [[edge.fromId, edge.fromSource, edge.fromChangedAt], [edge.toId, edge.toSource, edge.toChangedAt]].map(([id, name, day], side) =>
-    h("figure", {},
-      h("figcaption", {}, SIDES[edge.type] && h("strong", {}, `${SIDES[edge.type][side]}: `), link("source", { id }, name), day && h("span", { class: "quiet" }, ` · ${changed(day)}`)),
-      h("blockquote", {}, marked(quotes[side], (_, number) => differing[side].has(number)))));
-  const state = h("span", { class: "state", role: "status" }, edge.basis === "confirmed" && "Confirmed");
-  async function give(verdict) {
-    try {
-      await request(`/edges/${edge.id}/${verdict}`, {});
-      article.dataset.verdict = verdict;
-      state.textContent = verdict === "confirm" ? "Confirmed" : "Rejected. Confirm brings it back.";
-      return true;
-    } catch (error) {
-      state.textContent = error.message;
-      return false;
-    }
+function card(first) {
+  const state = h("span", { class: "state", role: "status" });
+  const [about, body] = [h("span", { class: "bar grow" }), h("div")];
+  const run = inTurn((error) => (state.textContent = error.message));
+  const give = (verdict) => () => run(async () => {
+    await request(`/edges/${first.id}/${verdict}`, {});
+    draw((await request("/edges", { ids: [first.id] })).data.edges[0]);
+  });
+  const keys = { c: give("confirm"), r: give("reject"), u: give("clear") };
+  const [confirm, reject, undo] = [["Confirm", "c"], ["Reject", "r"], ["Undo", "u"]].map(([label, key]) => h("button", { onclick: keys[key], "aria-keyshortcuts": key }, label));
+  const article = h("article", { class: "card pair", tabindex: 0, "data-edge": first.id },
+    h("div", { class: "bar" }, about, state, h("span", { class: "bar" }, confirm, reject, undo)), body);
+
+  function draw(edge) {
+    if (!edge.verdict && document.activeElement === undo) article.focus();
+    article.dataset.verdict = edge.verdict ?? "";
+    undo.disabled = !edge.verdict;
+    state.textContent = edge.isSettled ? "Settled" : (VERDICTS[edge.verdict] ?? "");
+    const isFact = edge.stands && (edge.type === "contradicts" || edge.isSettled);
+    const origin = !edge.verdict && !edge.stands && edge.basis === "reviewed" ? "flags nothing now" : BASES[edge.basis];
+    about.replaceChildren(badge(edge.type, edge.type), h("span", { class: "quiet" }, [SCOPES[edge.scope], origin].filter(Boolean).join(" · ")),
+      h("span", { class: "quiet" }, isFact && link("fixes", { id: edge.id }, edge.isSettled ? "See the fact" : "Settle it")));
+    body.replaceChildren(h("div", { class: "sides" }, side(edge, 0), side(edge, 1)),
+      h("p", { class: "quiet reason" }, edge.reason, edge.reporter && ` (reported by ${edge.reporter})`));
   }
-  const button = (verdict, label, key) => h("button", { onclick: () => give(verdict), "aria-keyshortcuts": key }, label);
-  const article = h("article", { class: "card pair", tabindex: 0, "data-edge": edge.id, "data-verdict": edge.basis === "confirmed" && "confirm" },
-    h("div", { class: "bar" }, badge(edge.type, edge.type), h("span", { class: "quiet grow" }, `${edge.scope} · ${edge.basis} · confidence ${edge.confidence}`),
-      state, button("confirm", "Confirm", "c"), button("reject", "Reject", "r")),
-    h("div", { class: "sides" }, ends),
-    edge.reporter && h("p", { class: "quiet reason" }, `Reported by ${edge.reporter}`, edge.reason && `: ${edge.reason}`));
-  return { article, give };
+  draw(first);
+  return { id: first.id, article, keys };
 }
 
-/** The findings that flag nothing until a person confirms them, in the form of wire_explore's rows. */
-async function unsure(offset) {
-  const all = (await request("/edges/unsure")).data;
-  const flat = ({ from, to, ...edge }) => ({ ...edge, fromId: from.id, fromSource: from.source, fromQuote: from.quote, fromChangedAt: from.changedAt, toId: to.id, toSource: to.source, toQuote: to.quote, toChangedAt: to.changedAt });
-  return { items: all.slice(offset, offset + PAGE).map(flat), total: all.length };
+function pager({ type }, { before, total, earlier, later, edges }) {
+  return (earlier || later) && h("p", { class: "bar" },
+    earlier && link("review", { type, from: earlier }, "← Earlier"),
+    edges.length > 0 && h("span", { class: "quiet" }, `${before + 1}–${before + edges.length} of ${total.toLocaleString("en")}`),
+    later && link("review", { type, from: later }, "Later →"));
 }
 
 export async function review(parameters, signal) {
-  const { type = "" } = parameters;
-  const filters = [{ field: "type", operator: "in", value: type ? [type] : ["contradicts", "supersedes"] }];
-  const offset = Number(parameters.offset ?? 0);
-  const found = await (type === "unsure" ? unsure(offset) : edges({ filters, orderBy: "type", offset }, PAGE));
-  const cards = found.items.map(card);
-  cards[0]?.article.setAttribute("data-focus", "");
-  addEventListener("keydown", async (event) => {
-    if (event.ctrlKey || event.metaKey || event.altKey || event.repeat) return;
-    const at = cards.findIndex(({ article }) => article.contains(document.activeElement));
-    const [step, verdict] = [{ j: 1, k: -1 }[event.key], { c: "confirm", r: "reject" }[event.key]];
-    if (step) cards[Math.max(at + step, 0)]?.article.focus();
-    else if (verdict && (await cards[at]?.give(verdict))) cards[at + 1]?.article.focus();
-  }, { signal });
-  const tabs = Object.entries(TABS).map(([name, label]) => h("a", { href: address("review", { type: name }), "aria-current": String(name === type) }, label));
+  const { type = "", ids, from = "", at = "" } = parameters;
+  const wanted = type in VERDICTS ? { verdict: type } : { types: type ? [type] : ["contradicts", "supersedes"] };
+  const { data } = await request("/edges", { ...wanted, ids: ids?.split(","), start: from, at });
+  const tabs = Object.entries({ ...KINDS, ...VERDICTS }).map(([name, label]) => h("a", { href: address("review", { type: name }), "aria-current": String(!ids && name === type) }, label));
   return [
     h("h1", {}, "Review"),
     h("p", { class: "bar tabs" }, tabs),
-    cards.length
-      ? h("p", { class: "quiet" }, h("kbd", {}, "j"), " and ", h("kbd", {}, "k"), " move, ", h("kbd", {}, "c"), " confirms, ", h("kbd", {}, "r"), " rejects. The agent’s next search follows your verdict.")
-      : h("p", { class: "notice" }, "There is nothing of this kind to review."),
-    cards.map(({ article }) => article),
-    pager("review", parameters, PAGE, found.total),
+    type === "unsure" && data.total > 0 && h("p", {}, "The audit was not sure of these. They flag nothing until you confirm them."),
+    data.edges.length ? keyHelp({ c: "confirms", r: "rejects", u: "undoes" }) : h("p", { class: "notice" }, (!from && EMPTY[type]) || "There is nothing of this kind to review."),
+    column("review", parameters, data.edges.map(card), signal),
+    pager(parameters, data),
   ];
 }

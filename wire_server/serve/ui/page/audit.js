@@ -1,0 +1,11 @@
+// How far the audit has come, and what to say to Claude next.
+import { count, h, link, sayThis } from "./parts.js";
+
+export function auditState(audit) {
+  const isDone = audit.roundsLeft === 0;
+  return h("section", { class: "card audit" },
+    h("p", {}, audit.summary),
+    audit.rounds > 0 && !isDone && h("progress", { max: audit.rounds + audit.roundsLeft, value: audit.rounds, "aria-label": "Rounds of the audit" }),
+    !isDone && h("p", {}, "Say to Claude: ", sayThis(audit.rounds ? "go on with the audit" : "audit my documents")),
+    audit.unsure && h("p", {}, link("review", { type: "unsure" }, `${count(audit.unsure, "unsure finding")} to review`)));
+}
