@@ -17,16 +17,17 @@ An agent can read each section below as the resource `wire://manual/{tool}`.
 - Arguments are taken as meant: `"5"` for 5, `"a"` for `["a"]`, snake_case for camelCase. An unknown argument, or one
   that the mode cannot use, is refused with the list of parameters.
 - A source's name is its folder's name and its path inside it. An entry's id holds while its text does.
-- Sources are also resources, `wire://source/{name}`, in pages. The prompts are `answer_with_citations`, `check_claim`
-  and `audit_conflicts`, which starts an [audit](audit.md) where its tools are offered.
+- Sources are also resources, `wire://source/{name}`, in pages. The prompts are `answer_with_citations`, `check_claim`,
+  `audit_conflicts`, which starts an [audit](audit.md) where its tools are offered, and `mend_documents`, which works
+  down [the fix list](fixing.md).
 """
 CONVENTIONS = """\
 Every command that uses a container takes `--container` (`-c`, or `WIRE_CONTAINER`): a folder, an `s3://` URI, or a bare
 name, which lives in your data folder (`~/.local/share/wire` on Linux). The default is `default`. Commands that print
 data take `--json`. Progress goes to standard error.
 
-Exit codes: 0 done, 1 failed, 2 wrong usage, 3 an ingest finished but some files failed, or a repair did but something
-is lost.
+Exit codes: 0 done, 1 failed or a check found something, 2 wrong usage, 3 an ingest finished but some files failed, or a
+repair did but something is lost.
 """
 
 

@@ -203,3 +203,8 @@ def listening(*arguments, **variables):
     finally:
         process.terminate()
         process.wait(PATIENCE)
+
+
+def opened(folder, **variables):
+    """`wire ui` on a folder's container."""
+    return listening("ui", "--no-browser", "-c", folder.location, **variables)

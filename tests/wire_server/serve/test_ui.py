@@ -83,7 +83,7 @@ def test_an_unsure_finding_waits_on_the_page_until_it_is_confirmed(ui, page):
 
 
 @pytest.mark.parametrize(
-    "view", ["", "search?q=vacation", "source", "source?id=docs/customer/pricing.md", "graph", "review"]
+    "view", ["", "search?q=vacation", "source", "source?id=docs/customer/pricing.md", "graph", "review", "fixes"]
 )
 def test_each_view_fits_a_narrow_dark_window(ui, page, view):
     page.set_viewport_size({"width": 360, "height": 700})
@@ -104,7 +104,7 @@ def test_html_in_names_and_text_shows_as_text_and_a_token_guards_the_page(folder
     with listening("ui", "--no-browser", "-c", folder.location, WIRE_TOKEN="sesame") as ui:
         assert ui.get("/").status_code == 401
         page.goto(ui.address)
-        for view in ("", "search?q=parking", "source", f"source?id=docs/{markup}.md", "graph", "review"):
+        for view in ("", "search?q=parking", "source", f"source?id=docs/{markup}.md", "graph", "fixes", "review"):
             page.goto(f"{ui.base_url}/#/{view}")
             expect(page.locator(f"[data-view={view.partition('?')[0] or 'overview'}]")).to_contain_text(markup[:25])
             assert page.locator("main img, main script").count() == 0
