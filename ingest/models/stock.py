@@ -9,7 +9,7 @@ ALIASES = {
 }
 JUDGE, RERANKER = "cross-encoder/nli-deberta-v3-xsmall", "cross-encoder/ms-marco-MiniLM-L6-v2"
 FILES = ("config.json", "tokenizer.json", "model.safetensors")
-BUILT_WEIGHTS = "weights-1.bin"  # raise the number when a network changes, and cached models are built again
+BUILT_WEIGHTS = "weights-2.bin"  # raise the number when a network changes, and cached models are built again
 
 
 class Stock(NamedTuple):

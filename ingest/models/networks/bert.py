@@ -1,6 +1,6 @@
 """BERT, as the MiniLM models have it."""
 
-from ingest.models.networks.graph import Config, Graph
+from ingest.models.networks.graph import FUSED, Config, Graph
 
 
 def bert(graph: Graph, config: Config) -> str:
@@ -13,11 +13,12 @@ def bert(graph: Graph, config: Config) -> str:
         found = graph.add("Gather", graph.weight(f"{base}embeddings.{table}_embeddings.weight"), rows)
         states = graph.add("Add", states, found)
     states = graph.norm(states, f"{base}embeddings.LayerNorm", config["layer_norm_eps"])
+    everywhere = graph.no_bias(graph.places(ids))
     for number in range(config["num_hidden_layers"]):
         layer = f"{base}encoder.layer.{number}"
         projected = graph.dense(states, *(f"{layer}.attention.self.{part}" for part in ("query", "key", "value")))
         query, key, value = graph.split(projected, 3)
-        attended = graph.attend(query, key, value, config["num_attention_heads"])
+        attended = graph.attend(query, key, value, config["num_attention_heads"], everywhere)
         states = after_attention(graph, config, layer, states, attended)
     if not classifies:
         return graph.add("ReduceMean", states, axes=[1], keepdims=0)
@@ -26,9 +27,9 @@ def bert(graph: Graph, config: Config) -> str:
 
 
 def after_attention(graph: Graph, config: Config, layer: str, states: str, attended: str) -> str:
-    def joined(earlier: str, value: str, part: str) -> str:
-        total = graph.add("Add", earlier, graph.dense(value, f"{layer}.{part}.dense"))
-        return graph.norm(total, f"{layer}.{part}.LayerNorm", config["layer_norm_eps"])
-
-    states = joined(states, attended, "attention.output")
-    return joined(states, graph.gelu(graph.dense(states, f"{layer}.intermediate.dense")), "output")
+    epsilon, norm = config["layer_norm_eps"], f"{layer}.output.LayerNorm"
+    total = graph.add("Add", states, graph.dense(attended, f"{layer}.attention.output.dense"))
+    states = graph.norm(total, f"{layer}.attention.output.LayerNorm", epsilon)
+    result = graph.dense(graph.gelu(graph.dense(states, f"{layer}.intermediate.dense")), f"{layer}.output.dense")
+    parts = (graph.weight(f"{norm}.weight"), graph.weight(f"{norm}.bias"))
+    return graph.add("SkipLayerNormalization", result, states, *parts, epsilon=epsilon, domain=FUSED)

@@ -1,4 +1,8 @@
-"""The layers that the networks share, in ONNX Runtime's fused operators with int8 weights."""
+"""The layers that the networks share, in ONNX Runtime's fused operators with int8 weights.
+
+Each English embedder gives the very vectors of its exported and quantised original, which containers already hold.
+With dynamic int8, a last bit's difference grows from layer to layer, until rankings change.
+"""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -14,6 +18,7 @@ from ingest.models.vectors import Floats
 Config = Mapping[str, Any]
 FUSED = "com.microsoft"
 WEIGHT_STEPS = 64  # seven bits, or CPUs without VNNI overflow
+EXACT_BYTES = 50_000_000  # of a vocabulary
 
 
 class Graph:
@@ -62,14 +67,13 @@ class Graph:
         """Each token's place, less each other's."""
         return self.add("Sub", self.add("Unsqueeze", places, [1]), places)
 
-    def first(self, value: str, axis: int = 1) -> str:
-        return self.add("Slice", value, [0], [1], [axis])
-
     def words(self, ids: str, name: str) -> str:
-        """The vocabulary is most of a small model's size. Unless its makers have halved it, it too goes to int8."""
+        """The vocabulary is most of a small model's size. Only a large one goes to int8."""
         table = self.weight(f"{name}.weight")
         if self._weights[f"{name}.weight"].itemsize == 2:
             return self.add("Cast", self.add("Gather", table.astype(np.float16), ids), to=TensorProto.FLOAT)
+        if table.nbytes < EXACT_BYTES:
+            return self.add("Gather", table, ids)
         rounded, scales = _rounded(table, 127)
         rows = self.add("Cast", self.add("Gather", rounded, ids), to=TensorProto.FLOAT)
         return self.add("Mul", rows, self.add("Gather", scales[:, None], ids))
@@ -91,7 +95,11 @@ class Graph:
     def gelu(self, value: str) -> str:
         return self.add("Gelu", value, domain=FUSED)
 
-    def attend(self, query: str, key: str, value: str, heads: int, bias: str = "", **options: float) -> str:
+    def no_bias(self, places: str) -> str:
+        """Zeros. With no bias at all, attention takes a kernel that sums in another order."""
+        return self.add("Unsqueeze", self.add("Mul", self.add("CastLike", self.distances(places), 0.0), 0.0), [0, 1])
+
+    def attend(self, query: str, key: str, value: str, heads: int, bias: str, **options: float) -> str:
         return self.add("MultiHeadAttention", query, key, value, "", "", bias, num_heads=heads, domain=FUSED, **options)
 
     def save(self, result: str, file: Path, weights: str) -> None:
