@@ -1,9 +1,9 @@
 """Conflicts by fact, and what settling one stores."""
 
-from ingest.relate.facts.disputes import Dispute, Statement
+from ingest.relate.facts.disputes import Dispute, Statement, named_statements
 from ingest.relate.facts.grouping import FACT_PREFIX, Fact, facts_of, id_by
 from ingest.relate.facts.locations import Location, locations_of
-from ingest.relate.facts.settlement import settle, unsettle
+from ingest.relate.facts.settlement import reopen, settle, withdraw_what_followed
 from ingest.relate.reviewed import SETTLER
 
 __all__ = [
@@ -16,6 +16,8 @@ __all__ = [
     "facts_of",
     "id_by",
     "locations_of",
+    "named_statements",
+    "reopen",
     "settle",
-    "unsettle",
+    "withdraw_what_followed",
 ]

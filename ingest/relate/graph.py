@@ -6,6 +6,7 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from ingest.relate.documents import CURRENT, Standing, documents_of, own_standings
+from ingest.relate.resolutions import FINDER as RESOLVED
 from ingest.relate.resolutions import resolved
 from ingest.relate.reviewed import reviewed_edges
 from ingest.relate.standing import standing_edges
@@ -13,6 +14,7 @@ from ingest.store.journal import FINDINGS, VERDICTS
 from ingest.store.rows import Edge
 from ingest.store.snapshot import Snapshot
 from ingest.store.verdicts import resolutions_of, verdicts_of
+from ingest.text.keywords import stems
 
 
 class Link(NamedTuple):
@@ -105,7 +107,7 @@ class Graph:
                     for newer in later
                     if among is None or last.from_source not in among or newer.from_source in among
                 ]
-                if not later and last.from_id != entry_id:
+                if not later and (last.from_id != entry_id or last.finder == RESOLVED):
                     found[last.from_id, edge.scope, edge.to_quote if edge.scope == "statement" else ""] = Succession(
                         edge, last
                     )
@@ -122,6 +124,12 @@ def _replaces(later: Edge, earlier: Edge) -> bool:
     """Whether `later` retires the very thing that `earlier` put in place."""
     if later.scope == "document":
         return True
+    if (
+        earlier.finder == RESOLVED
+        and later.scope == "statement"
+        and not stems(later.from_quote) & stems(earlier.to_quote)
+    ):
+        return False  # the sentence in the middle states two facts, and has lost on the other
     return earlier.scope == "statement" and (later.scope == "section" or later.to_quote == earlier.from_quote)
 
 

@@ -63,6 +63,8 @@ def _retires(edge: Edge, verdicts: Mapping[str, str], documents: Documents) -> b
         return False
     if edge.owner == edge.to_source or edge.finder == "link":
         return True
+    if edge.finder == RESOLVED and edge.from_source in documents.retired:
+        return False
     confirmed = verdicts.get(edge.key) == "confirmed"
     if not documents.powerless.isdisjoint((edge.from_source, edge.owner)):
         return confirmed and edge.finder != RESOLVED

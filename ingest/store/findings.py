@@ -41,7 +41,7 @@ class Side(BaseModel, frozen=True):
             quote=quote,
             lines=lines,
             twins=twins,
-            header=_header(entry, lines),
+            header=header_words(entry, lines),
         )
 
     def at(self, entry: Entry) -> Self:
@@ -169,7 +169,7 @@ def _relocated(snapshot: Snapshot, findings: Mapping[str, Finding], ids: Collect
 
 def _may_be(side: Side, entry: Entry) -> bool:
     """Whether these words are the side's own in a new place, and not another passage's."""
-    if _header(entry, side.lines) != side.header:
+    if header_words(entry, side.lines) != side.header:
         return False
     if entry.source == side.source and entry.headings == side.headings:
         return True
@@ -199,7 +199,7 @@ def _holders(snapshot: Snapshot, lines: Sequence[str], source: str | None = None
                 yield entry
 
 
-def _header(entry: Entry, lines: Sequence[str]) -> list[str]:
+def header_words(entry: Entry, lines: Sequence[str]) -> list[str]:
     said = _said(lines)
     rows = (s for s in entry.parts if s.kind == TABLE_ROW and _said([entry.text[s.start : s.end]]) <= said)
     return next((words_alone(readable(entry.header_of(row))) for row in rows), [])

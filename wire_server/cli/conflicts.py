@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from ingest.api.runtime import BadRequestError
 from wire_server.cli.common import AsJson, LateLocation, Location, open_container, print_json, say
 
 if TYPE_CHECKING:
@@ -42,6 +43,12 @@ def conflicts(
         raise typer.BadParameter("a report has the whole list in its own format; leave out --json and --limit")
     opened = open_container(container)
     if chosen and output:
+        from wire_server.conflicts.reports import is_report
+
+        if output.is_file() and not is_report(output.read_bytes()):
+            raise BadRequestError(
+                f"{output} exists and is no earlier report, so it was left alone. Choose another name."
+            )
         # Excel reads a CSV file as UTF-8 only if it starts with the mark.
         output.write_text(opened.conflict_report(chosen), encoding="utf-8-sig" if chosen == "csv" else "utf-8")
         say(f"Wrote {output}.")
@@ -124,7 +131,11 @@ def reopen(context: typer.Context, fact: FactId, container: LateLocation = None,
     if as_json:
         print_json(reopened and reopened.data())
     else:
-        say(f"{reopened.id} is open." if reopened else f"{fact} is no longer settled, and no conflict is left of it.")
+        say(
+            f"{reopened.id} is {reopened.state}."
+            if reopened
+            else f"{fact} is no longer settled, and no conflict is left of it."
+        )
 
 
 @app.command()

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-from ingest.api.facts import Dispute, Fact, Location, Statement, facts_of, id_by, locations_of
+from ingest.api.facts import Dispute, Fact, Location, Statement, facts_of, id_by, locations_of, named_statements
 from ingest.api.health import MARKS
 from ingest.api.reading import Snapshot, graph_of, resolutions_of, side_of, standing_of, verdicts_of
 from ingest.api.runtime import NotFoundError
@@ -72,7 +72,9 @@ def item_named(snapshot: Snapshot, name: str) -> Item:
 
 class _Reading:
     def __init__(self, snapshot: Snapshot, statements: list[Statement]) -> None:
-        self._located = locations_of(snapshot, statements)
+        named = named_statements(snapshot)
+        self._located = locations_of(snapshot, [*statements, *named])
+        self._named = {line for statement in named for line in self._own_lines(statement)}
         self._verdicts, self._kept = verdicts_of(snapshot), resolutions_of(snapshot)
         self._current = {name for name in snapshot.sources if standing_of(snapshot, name).kind == "current"}
         self._replaced = {
@@ -99,7 +101,9 @@ class _Reading:
     def _loser(self, dispute: Dispute) -> Statement | None:
         edge = dispute.edge
         if edge.key in self._kept:
-            return dispute.ends[self._kept[edge.key] == side_of(edge, True)]
+            return {side_of(edge, True): dispute.ends[1], side_of(edge, False): dispute.ends[0]}.get(
+                self._kept[edge.key]
+            )
         return dispute.ends[1] if edge.type == "supersedes" and self._verdicts.get(edge.key) == "confirmed" else None
 
     def _places(
@@ -119,7 +123,9 @@ class _Reading:
             named = [] if found.isdisjoint(spot) else spot
             places.append(Place(own, first.quote, named, self._in_force(own), not retired.isdisjoint(spot)))
             for copy in others:
-                if taken.isdisjoint(lines := [(copy.id, line) for line in copy.lines]):
+                if taken.isdisjoint(lines := [(copy.id, line) for line in copy.lines]) and self._named.isdisjoint(
+                    lines
+                ):
                     taken.update(lines)
                     copies.append(Place(copy, first.quote, [], self._in_force(copy), False))
         return [*places, *copies]

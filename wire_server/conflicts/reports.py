@@ -151,4 +151,10 @@ def as_csv(listed: FixList) -> str:
     return output.getvalue()
 
 
+def is_report(content: bytes) -> bool:
+    """Or empty, so that writing over it loses nothing."""
+    starts = (f"# {TITLE}", f"<title>{TITLE}</title>", '"fact","state","about"')
+    return not content or any(start.encode() in content[:500] for start in starts)
+
+
 REPORTS: dict[str, Callable[[FixList], str]] = {"markdown": as_markdown, "csv": as_csv, "html": as_html}

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from itertools import combinations
 from pathlib import Path
 
-from ingest.api.facts import id_by, settle, unsettle
+from ingest.api.facts import id_by, reopen, settle
 from ingest.api.reading import Snapshot, standing_of
 from ingest.api.runtime import BadRequestError
 from ingest.api.store import Store
 from ingest.api.text import shorten
 from ingest.api.writing import locate
-from wire_server.conflicts.items import Item, Place, item_named
+from wire_server.conflicts.items import Item, Place, item_named, items_of
 from wire_server.conflicts.listing import superseding
 
 MOST_NAMED = 10  # places in a refusal
@@ -41,12 +41,14 @@ def settle_fact(store: Store, name: str, keep: Sequence[str], copies: bool) -> s
 
 
 def reopen_fact(store: Store, name: str) -> str | None:
-    """Gives its id, unless all that was left of it were the findings that settling made."""
+    """Gives its id, unless nothing of it is left on the list."""
     store.read(lambda snapshot: item_named(snapshot, name))
     with store.commit() as commit:
         item = item_named(commit.before, name)
-        unsettle(commit, item.fact)
-    return next((id_by(one) for one in item.disputes if not one.follows), None)
+        reopen(commit, item.fact)
+    keys = {one.edge.key for one in item.fact.disputes}
+    listed = store.read(lambda snapshot: [one for left in items_of(snapshot) for one in left.disputes])
+    return next((id_by(one) for one in listed if one.edge.key in keys), None)
 
 
 def _place_named(snapshot: Snapshot, item: Item, given: str) -> Place:

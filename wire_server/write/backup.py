@@ -7,8 +7,9 @@ from typing import Literal, Self
 from pydantic import BaseModel, Field, ValidationError, model_validator
 
 from ingest.api.audit import FINDINGS, LEAD, MARK, ROUNDS, Finding, Round, import_audit, unpacked
+from ingest.api.facts import SETTLER
 from ingest.api.health import MARKS, NOTES, VERDICTS, rescue
-from ingest.api.reading import verdicts_of
+from ingest.api.reading import resolutions_of, verdicts_of
 from ingest.api.runtime import NotFoundError, WireError, first_line
 from ingest.api.store import Key, ModelName, Root, Store, editing_keys, rescued_keys
 from ingest.api.writing import Mark, Note, put_marks, put_notes, put_verdicts
@@ -90,7 +91,14 @@ def restore(store: Store, text: str | bytes) -> dict[str, int]:
         put_verdicts(commit, verdicts, given.resolutions, set(given.vouched))
         marks = {pattern: mark for pattern, mark in given.marks.items() if pattern not in commit.before.journal(MARKS)}
         put_marks(commit, marks)
-        audited = import_audit(commit, given.findings, given.rounds.items())
+        # What followed from a settling goes with it, where the container has its own word on that fact.
+        overruled = {key for key in judged if resolutions_of(commit.before).get(key) != given.resolutions.get(key)}
+        findings = {
+            name: one
+            for name, one in given.findings.items()
+            if SETTLER not in one.reports or overruled.isdisjoint(one.about)
+        }
+        audited = import_audit(commit, findings, given.rounds.items())
     added = []
     if given.keys:
         with editing_keys(store) as own:

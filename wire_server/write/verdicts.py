@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from ingest.api.facts import withdraw_what_followed
 from ingest.api.reading import (
     Snapshot,
     graph_of,
@@ -35,6 +36,8 @@ def judge_edge(store: Store, edge_id: str, verdict: str | None) -> None:
     """None takes the verdict back. Confirming a settled conflict leaves it settled."""
     keys = {edge.key for edge in store.read(lambda snapshot: _ways(snapshot, edge_id))}
     with store.commit() as commit:
+        if verdict == "rejected":
+            withdraw_what_followed(commit, keys)
         put_verdicts(
             commit, dict.fromkeys(keys, verdict), resolutions_of(commit.before) if verdict == "confirmed" else {}
         )

@@ -19,6 +19,7 @@ class Statement(NamedTuple):
     lines: tuple[str, ...]
     headings: tuple[str, ...] = ()
     twins: tuple[str, ...] = ()  # other sources that had the same words when it was reported
+    header: tuple[str, ...] = ()  # of a row, its table's
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +47,13 @@ def disputes_of(snapshot: Snapshot) -> list[Dispute]:
     return reported + [one for one in inferred if shown.issuperset(one.ends)]
 
 
+def named_statements(snapshot: Snapshot) -> set[Statement]:
+    """Those that have a finding of their own, in any fact, or had one that a person rejected. None is a mere copy."""
+    verdicts = verdicts_of(snapshot)
+    found = (*_reported(snapshot), *_inferred(snapshot))
+    return {end for one in found if not one.follows or verdicts.get(one.edge.key) == "rejected" for end in one.ends}
+
+
 def _reported(snapshot: Snapshot) -> list[Dispute]:
     def build() -> list[Dispute]:
         edges, live = edges_of_findings(snapshot), live_findings(snapshot)
@@ -61,7 +69,15 @@ def _reported(snapshot: Snapshot) -> list[Dispute]:
 def _of_finding(name: str, finding: Finding, edge: Edge, live: bool) -> Dispute:
     sides = sorted(finding.sides, key=lambda side: (side.source, side.id)) if edge.type in MUTUAL else finding.sides
     start, end = (
-        Statement(side.id, side.source, quote, tuple(side.lines), tuple(side.headings), tuple(dict(side.twins)))
+        Statement(
+            side.id,
+            side.source,
+            quote,
+            tuple(side.lines),
+            tuple(side.headings),
+            tuple(dict(side.twins)),
+            tuple(side.header),
+        )
         for side, quote in zip(sides, (edge.from_quote, edge.to_quote), strict=True)
     )
     follows = "".join(finding.about) if finding.reports.keys() == {SETTLER} else ""

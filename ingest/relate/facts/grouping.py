@@ -80,7 +80,7 @@ class _Angle(NamedTuple):
     """What a dispute is about, seen from one of its statements."""
 
     point: Words  # the statement's words that its rival or the reason has too
-    values: Words  # that only the rival has
+    values: Words  # names that only the rival has. A number may be one of anything
     picked: Words  # the words of either that the reason has
 
     def is_like(self, other: "_Angle") -> bool:
@@ -91,13 +91,16 @@ class _Angle(NamedTuple):
         is_told = min(len(self.picked), len(other.picked)) > 1  # a reason may be missing, or fit any conflict
         if is_told and likeness(self.picked, other.picked) < SAME_REASON:
             return False
-        return bool(values) or likeness(self.point, other.point) >= SAME_POINT
+        if values and not (self.point and other.point):
+            return True
+        return bool(values and self.point & other.point) or likeness(self.point, other.point) >= SAME_POINT
 
 
 @functools.lru_cache(REMEMBERED)
 def _angle(own: str, rival: str, reason: str) -> _Angle:
     words, against, said = terms_of(own).words, terms_of(rival), words_of(reason)
-    return _Angle(words & (against.words | said), against.values - words, (words | against.words) & said)
+    names = frozenset(value for value in against.values - words if not value[0].isdigit())
+    return _Angle(words & (against.words | said), names, (words | against.words) & said)
 
 
 def _on_one_statement(disputes: Iterable[Dispute]) -> Iterator[tuple[Dispute, Dispute]]:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from ingest.relate.audit.quotes import quoted_lines
 from ingest.relate.facts.disputes import Statement
 from ingest.relate.facts.terms import terms_of
-from ingest.store.findings import MOST_TWINS
+from ingest.store.findings import MOST_TWINS, header_words
 from ingest.store.rows import Entry
 from ingest.store.schema import KEYWORD_TABLES
 from ingest.store.snapshot import Snapshot
@@ -53,7 +53,7 @@ def _located(snapshot: Snapshot, statements: Sequence[Statement]) -> Located:
         words = [" ".join(line.split()) for line in statement.lines]
         copies = {entry_id: entries[entry_id] for entry_id in alike[own.key][: MOST_TWINS + 1]}
         for entry, text in (one for name in twinned.get(statement, ()) for one in in_source[name]):
-            if all(line in text for line in words):
+            if all(line in text for line in words) and tuple(header_words(entry, statement.lines)) == statement.header:
                 copies[entry.id] = entry
         others = [copies[entry_id] for entry_id in sorted(copies.keys() - {own.id})]
         return [_location(entry, statement) for entry in [own, *(others if len(others) < MOST_TWINS else ())]]

@@ -5,13 +5,14 @@ from collections.abc import Collection, Mapping
 
 from ingest.relate.audit.quotes import shown_quote
 from ingest.relate.facts.disputes import Statement
-from ingest.relate.facts.grouping import Fact
+from ingest.relate.facts.grouping import Fact, facts_of
 from ingest.relate.facts.locations import Location
+from ingest.relate.facts.versions import lines_of
 from ingest.relate.resolutions import side_of
 from ingest.relate.reviewed import SETTLER, edge_of
 from ingest.runtime.ids import now
 from ingest.store.commit import Commit
-from ingest.store.findings import Finding, Report, Side, put_findings
+from ingest.store.findings import Finding, Report, Side, findings_of, put_findings
 from ingest.store.journal import FINDINGS, VERDICTS
 from ingest.store.rows import DOUBT
 from ingest.store.verdicts import put_verdicts
@@ -20,15 +21,46 @@ REASON = "It follows from a fact that a person settled."
 
 
 def unsettle(commit: Commit, fact: Fact) -> None:
-    """A conflict that a person had confirmed beforehand stays confirmed."""
-    given, verdicts = commit.before.journal(VERDICTS), dict[str, str | None]()
-    for edge in (dispute.edge for dispute in fact.disputes if dispute.edge.key in given):
-        if edge.type == "supersedes":
-            verdicts[edge.key] = None
-        elif "keep" in given[edge.key]:
-            verdicts[edge.key] = "confirmed" if given[edge.key].get("vouched") or edge.finder == DOUBT else None
-    put_verdicts(commit, verdicts)
+    """What a person had confirmed beforehand stays confirmed."""
+    given = commit.before.journal(VERDICTS)
+    put_verdicts(
+        commit,
+        {
+            one.edge.key: "confirmed" if not one.follows and (was.get("vouched") or one.edge.finder == DOUBT) else None
+            for one in fact.disputes
+            if "keep" in (was := given.get(one.edge.key, {}))
+        },
+    )
     commit.record(FINDINGS, {dispute.finding: None for dispute in fact.disputes if dispute.follows})
+
+
+def reopen(commit: Commit, fact: Fact) -> None:
+    """Where nothing was settled, the confirmation of a supersession is what there is to take back."""
+    given = commit.before.journal(VERDICTS)
+    if any("keep" in given.get(one.edge.key, {}) for one in fact.disputes):
+        unsettle(commit, fact)
+    else:
+        confirmed = (one.edge for one in fact.disputes if one.edge.key in given)
+        put_verdicts(commit, {edge.key: None for edge in confirmed if edge.type == "supersedes"})
+
+
+def withdraw_what_followed(commit: Commit, rejected: Collection[str]) -> None:
+    """Of the findings that settling made, only that of a copy stays, and only while its original is still retired."""
+    if not any(SETTLER in finding.reports for finding in findings_of(commit.before).values()):
+        return
+    for fact in facts_of(commit.before):
+        found = [one for one in fact.disputes if not one.follows]
+        if any(one.edge.key in rejected for one in found):
+            places = {line for one in found for end in one.ends for line in lines_of(end)}
+            kept = (one for one in found if one.edge.key not in rejected)
+            said = {text for one in kept for end in one.ends for _, text in lines_of(end)}
+            unfounded = [
+                one
+                for one in fact.disputes
+                if one.follows and any(line in places or line[1] not in said for line in lines_of(one.ends[1]))
+            ]
+            put_verdicts(commit, {one.edge.key: None for one in unfounded})
+            commit.record(FINDINGS, {one.finding: None for one in unfounded})
 
 
 def settle(

@@ -78,6 +78,7 @@ class _Claim:
     def __init__(self, statement: Statement, rival: Statement, reason: str) -> None:
         self.statement, self.terms, against = statement, terms_of(statement.quote), _figures(rival.quote)
         self.values = self.terms.values - terms_of(rival.quote).words
+        self.own = self.terms.words - terms_of(rival.quote).words
         self.named = self.values & words_of(reason)
         self.figures = [
             figure
@@ -88,6 +89,8 @@ class _Claim:
     def differs_from(self, other: "_Claim") -> bool:
         if {one.dimension for one in self.figures} & {one.dimension for one in other.figures}:
             return not any(one.equals(figure) for one in self.figures for figure in other.figures)
+        if not self.values and not other.values and len(self.own) == len(other.own) == 1:
+            return self.own != other.own and self.terms.words - self.own == other.terms.words - other.own
         if not (self.values and other.values) or self.values & other.terms.words or other.values & self.terms.words:
             return False
         frames = (one.terms.words - one.values for one in (self, other))

@@ -149,6 +149,16 @@ def test_findings_whose_reasons_name_different_things_stay_apart_unless_they_nam
     assert len(grouped(disputes(*((*one[:2], f"{one[2]} On GitHub.") for one in (made, archived))))) == 1
 
 
+def test_rivals_that_share_only_part_of_a_number_are_different_facts():
+    both = "The shop opens at 9:00 and closes at 17:00."
+    assert len(grouped(disputes((both, "It opens at 8:30."), (both, "It closes at 18:30.")))) == 2
+
+
+def test_rivals_that_differ_in_one_plain_word_are_different_versions():
+    hub, *rivals = (f"The alarm is tested {often}." for often in ("weekly", "monthly", "quarterly"))
+    assert [len(fact.versions) for fact in grouped(disputes(*((hub, rival) for rival in rivals)))] == [3]
+
+
 def test_three_figures_are_three_versions_and_two_wordings_of_one_are_one():
     hub, *rivals = ["Notice is 30 days.", "Notice is 60 days.", "Give notice 60 days ahead.", "Notice is 90 days."]
     [fact] = grouped(disputes(*((hub, rival) for rival in rivals)))

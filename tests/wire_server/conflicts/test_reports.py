@@ -58,6 +58,13 @@ def test_a_report_has_the_lines_and_the_audits_share_and_no_path(office, tmp_pat
     assert str(tmp_path) not in text
 
 
+def test_a_report_replaces_an_earlier_one_but_no_document(office, tmp_path):
+    for _ in range(2):
+        wire("conflicts", "--output", tmp_path / "report.csv", "-c", office.location)
+    assert "left alone" in wire("conflicts", "--output", office.path / "faq.md", "-c", office.location, code=2).stderr
+    assert (office.path / "faq.md").read_text(encoding="utf-8") == FILES["faq.md"]
+
+
 def test_a_report_of_nothing_still_says_how_much_was_audited(folder):
     folder.ingest(FILES)
     read_all(folder.container)

@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.support import copy_of, wire
-from tests.wire_server.audit.reading import report
+from tests.wire_server.audit.reading import entries_of, finding, report
 from tests.wire_server.conflicts.office import FILES, JIRA, STALE, fact_about, flags, mend, to_edit
 from wire_server import Container, WireError
 
@@ -121,6 +121,73 @@ def test_two_versions_in_one_file_are_told_apart_by_line(folder):
     with pytest.raises(WireError, match=r"more than one version.*a\.md:3"):
         folder.container.settle(edge, "a.md")
     assert to_edit(folder.container.settle(edge, "a.md:7")) == [("a.md", 3)]
+
+
+def test_a_place_whose_finding_was_rejected_is_not_retired_as_a_copy(office):
+    container = office.container
+    container.settle(leave(container).id, "faq.md")
+    container.reject(next(one.id for one in container.edges() if one.to.source == "docs/summer.md"))
+    assert len(to_edit(container.settle(leave(container).id, "faq.md"))) == 3
+    assert flags(container, "summer.md") == set()
+
+
+def test_rejecting_a_finding_lifts_the_flags_that_followed_from_it(office):
+    container = office.container
+    edges = container.settle(leave(container).id, "faq.md").edges
+    container.reject(next(one.id for one in container.edges() if one.to.source == "docs/start.md"))
+    assert flags(container, "summer.md") == {"outdated"}
+    for edge in edges:
+        container.reject(edge)
+    assert [flags(container, name) for name in LOSERS] == [set()] * 4
+
+
+def test_a_sentence_that_wins_one_fact_and_loses_another_still_replaces_its_own_rival(folder):
+    both = "Parking costs £4 a day and the gate opens at 7:00."
+    folder.ingest({"a.md": both, "b.md": "Parking costs £6 a day.", "c.md": "The gate opens at 8:30."})
+    for rival, keep in (("costs £6", "a.md"), ("at 8:30", "c.md")):
+        folder.container.settle(report(folder.container, both, rival)["recorded"][0], keep)
+    assert [one.id for one in folder.entries("b.md")[0].hints.superseded_by] == [folder.entries("a.md")[0].id]
+
+
+def test_a_winner_that_is_marked_outdated_retires_nothing(office):
+    office.container.settle(leave(office.container).id, "faq.md")
+    office.container.mark("faq.md", "outdated")
+    assert flags(office.container, "start.md") == set()
+
+
+def test_a_loser_in_the_winners_own_passage_is_flagged(folder):
+    folder.ingest({"a.md": "A towel costs £1.\nA towel costs £2."})
+    folder.container.settle(report(folder.container, "costs £1", "costs £2")["recorded"][0], "a.md:2")
+    [match] = folder.container.search("towel").matches
+    assert [one.outdated for one in match.hints.superseded_by] == ["A towel costs £1."]
+
+
+def test_a_row_under_another_header_is_no_copy(folder):
+    table = "# {0}\n\n| item | {0} |\n| --- | --- |\n| Standard locker rental at the main station | £3 |"
+    folder.ingest(
+        {"a.md": table.format("per day"), "b.md": table.format("key deposit"), "c.md": "Lockers are £5 a day."}
+    )
+    entries = [entry for entry in entries_of(folder.container) if "deposit" not in entry["content"]]
+    [edge] = folder.container.report([finding(entries, "Standard locker rental", "£5 a day")]).recorded
+    assert [name for name, _ in to_edit(folder.container.settle(edge, "c.md"))] == ["a.md"]
+
+
+def test_an_older_export_does_not_disturb_a_newer_choice(office):
+    container = office.container
+    container.settle(leave(container).id, "faq.md")
+    exported, newer = container.export(), container.settle(leave(container).id, "leave.md")
+    container.restore(exported)
+    assert leave(container) == newer
+
+
+def test_reopening_keeps_a_confirmed_supersession_and_then_takes_it_back(office):
+    container = office.container
+    [edge] = report(container, "25 days", "Your badge", type="supersedes", sure=False)["recorded"]
+    container.confirm(edge)
+    container.settle(edge, "start.md")
+    assert to_edit(container.reopen(edge)) == [("start.md", 3)]
+    assert container.reopen(edge) is None
+    assert [one.id for one in container.edges(verdict="unsure")] == [edge]
 
 
 @settings(max_examples=12)

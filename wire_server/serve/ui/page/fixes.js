@@ -68,6 +68,7 @@ function card(first, changedOne) {
     state.classList.remove("failed");
     state.textContent = fact.state === "settled" ? `Settled: ${count(places.filter((one) => one.toEdit).length, "line")} to edit` : fact.partlySettled ? "Only partly settled: choose again" : "";
     undo.hidden = fact.state !== "settled" && !fact.partlySettled;
+    if (fact.state === "settled") copies.checked = !fact.versions.some((one) => !one.holds && one.places.some((other) => other.isCopy && other.standing === "current"));
     copiesLabel.hidden = fact.state === "settled" || !places.some((one) => one.isCopy && one.standing === "current");
     body.replaceChildren(...fact.versions.map((_, at) => version(fact, at, choose)));
   }
