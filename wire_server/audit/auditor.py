@@ -191,6 +191,6 @@ def _ending(wish: Wish, open_rounds: int) -> str:
         return f"There is no round that far on: {open_rounds} are open, and skip 0 gives the first."
     what = DONE_IN_SCOPE if wish.scope else DONE
     return (
-        f"{what} wire_explore lists the sure findings, as entityType Relationship with basis reviewed. The user finds "
+        f"{what} wire_explore lists the sure findings, by fact, as entityType Conflict in mode list. The user finds "
         "the unsure ones with `wire edges --verdict unsure`, or in `wire ui`."
     )

@@ -69,7 +69,7 @@ def audit(
         ending = done if run.done else "It is not finished: `wire audit` goes on from here."
         say(f"Rounds read now: {run.rounds_read}. {progress_line(run.progress)} {ending}")
         if run.progress.findings or run.progress.unsure:
-            say("To see the findings: wire edges, or wire ui")
+            say("To see the findings: wire conflicts, or wire ui")
     raise Exit(1 if run.rounds_failed else 0)
 
 

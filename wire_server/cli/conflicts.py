@@ -45,6 +45,8 @@ def conflicts(
     if chosen and output:
         from wire_server.conflicts.reports import is_report
 
+        if not output.parent.is_dir():
+            raise BadRequestError(f"There is no folder {output.parent}. Make it, or choose another --output.")
         if output.is_file() and not is_report(output.read_bytes()):
             raise BadRequestError(
                 f"{output} exists and is no earlier report, so it was left alone. Choose another name."
@@ -84,7 +86,7 @@ def _item(conflict: "Conflict") -> str:
                 f"    {inline(' · '.join([place.source, *particulars(place)]))}",
                 f"      “{inline(place.quote)}”",
             ]
-    return "\n".join(lines)
+    return "\n".join([*lines, *[f"  Findings: {', '.join(conflict.edges)}"] * bool(conflict.edges)])
 
 
 def _located(place: "ConflictPlace") -> str:
@@ -157,10 +159,13 @@ def check(
         print_json(result.data())
         raise typer.Exit(bool(result.new))
     for conflict in result.new:
-        places = [_located(place) for place in conflict.places]
+        has_spread = not all(place.is_new for place in conflict.places)
+        places = [_located(place) + " (new)" * bool(has_spread and place.is_new) for place in conflict.places]
         say("\n".join([f"New conflict {conflict.id}: {inline(heading(conflict))}", *places, ""]))
-    say(f"New conflicts: {len(result.new)}. In the baseline{', now written' * update}: {result.known}.")
+    say(f"New conflicts: {len(result.new)}. Open, but as in the baseline{', now written' * update}: {result.known}.")
+    if result.lines_to_edit:
+        say(f"Lines of settled facts that are still to edit: {result.lines_to_edit}. `wire conflicts` lists them.")
     say(result.audit.summary)
     if result.new:
-        say("Mend or settle them, or accept them with: wire conflicts check --update")
+        say("Mend them, or accept them with: wire conflicts check --update")
         raise typer.Exit(1)

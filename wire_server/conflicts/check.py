@@ -17,7 +17,7 @@ from wire_server.conflicts.items import Item, ranked
 from wire_server.conflicts.listing import conflict_of
 from wire_server.render.provenance import disk_notes
 from wire_server.render.state import pending_work, state_notes
-from wire_server.tools.fix_list import ConflictCheck
+from wire_server.tools.fix_list import Conflict, ConflictCheck
 
 DEFAULT_BASELINE = Path(".wire-baseline.json")
 
@@ -34,13 +34,15 @@ class Baseline(BaseModel):
 
 def check(snapshot: Snapshot, file: Path | None, update: bool) -> ConflictCheck:
     _refuse_unready(snapshot)
-    items = [item for item, _ in ranked(snapshot, {}) if not item.holding]
+    listed = [item for item, _ in ranked(snapshot, {})]
+    items = [item for item in listed if not item.holding]
     if update:
         _write(file or DEFAULT_BASELINE, items)
     file = file or (DEFAULT_BASELINE if DEFAULT_BASELINE.exists() else None)
     known = _Known(_read(file).conflicts if file else [])
-    new = [conflict_of(snapshot, item, 0) for item in items if not known.has(item)]
-    return ConflictCheck(new=new, known=len(items) - len(new), audit=audit_state(snapshot))
+    new = [known.marked(conflict_of(snapshot, item, 0), item) for item in items if not known.has(item)]
+    to_edit = sum(len(item.to_edit) for item in listed)
+    return ConflictCheck(new=new, known=len(items) - len(new), lines_to_edit=to_edit, audit=audit_state(snapshot))
 
 
 def _refuse_unready(snapshot: Snapshot) -> None:
@@ -65,6 +67,11 @@ class _Known:
             for line, count in Counter(line for place in places for line in place.lines).items():
                 self._most[line] = max(count, self._most.get(line, 0))
                 self._holders[line].add(number)
+
+    def marked(self, conflict: Conflict, item: Item) -> Conflict:
+        for shown, place in zip(conflict.places, item.places, strict=True):
+            shown.is_new = self._most.keys().isdisjoint(map(readable, place.location.lines)) or None
+        return conflict
 
     def has(self, item: Item) -> bool:
         """Each of its pairs was one conflict then, and none of its statements has spread to further places."""

@@ -128,7 +128,9 @@ class _Reading:
                 ):
                     taken.update(lines)
                     copies.append(Place(copy, first.quote, [], self._in_force(copy), False))
-        return [*places, *copies]
+        return sorted(
+            [*places, *copies], key=lambda one: (not one.statements, one.location.source, one.location.line or 0)
+        )
 
 
 def _holding(versions: list[list[Place]], disputes: list[Dispute]) -> list[bool] | None:

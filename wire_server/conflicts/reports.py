@@ -14,7 +14,8 @@ from wire_server.tools.fix_list import Conflict, ConflictPlace, FixList, RivalVe
 TITLE = "Where the documents disagree"
 COLUMNS = "fact state about searches version holds action source position quote changed standing copy audit".split()
 # Markup anywhere, an address that would become a link, and the start of a list.
-_MARKDOWN_SIGNS = re.compile(r"[\\`*_\[\]<>|~&#$@]|:(?=//)|(?<=www)\.|^[-+=]|(?<=\d)[.)](?= |$)")
+_MARKDOWN_SIGNS = re.compile(r"[\\`*_\[\]<>|~#$@]|&(?=#?\w+;)|:(?=//)|(?<=www)\.|^[-+=]")
+_NUMBERED = re.compile(r"^(\d+)([.)])")
 _STYLE = """
 :root { color-scheme: light dark; }
 body { max-width: 64rem; margin: auto; padding: 1rem; font: 1rem/1.5 system-ui, sans-serif; overflow-wrap: anywhere; }
@@ -78,7 +79,7 @@ def _one_line(text: str) -> str:
 
 def as_markdown(listed: FixList) -> str:
     def text(said: str) -> str:
-        return _MARKDOWN_SIGNS.sub(r"\\\g<0>", _one_line(said))
+        return _NUMBERED.sub(r"\1\\\2", _MARKDOWN_SIGNS.sub(r"\\\g<0>", _one_line(said)))
 
     def parts() -> Iterator[str]:
         yield from (f"# {TITLE}", *map(text, _opening(listed)))

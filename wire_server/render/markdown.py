@@ -152,7 +152,7 @@ def _passage(match: Match, source_facts: dict[str, Any]) -> Iterator[str]:
         yield f"{about.standing.upper()}: {inline(about.standing_reason)}"
     for newer in hints.superseded_by or ():
         yield f"OUTDATED: {newer.scope} superseded by {newer.id}" + (
-            f": “{inline(newer.outdated)}”" if newer.outdated else ""
+            f". No longer holds: “{inline(newer.outdated)}”" if newer.outdated else ""
         )
     for rival in hints.disputed_by or ():
         known = {"changed": rival.changed_at, "dated": rival.document_date, "preferred": rival.preferred}

@@ -20,6 +20,7 @@ class ConflictPlace(Result):
     preferred: bool | None = None
     is_copy: bool | None = None  # no finding names it, but it has the words of a place that one does
     to_edit: bool | None = None
+    is_new: bool | None = None  # in a check: the baseline lacks its words
     path: str | None = None
 
     @property
@@ -60,4 +61,5 @@ class FixList(Result):
 class ConflictCheck(Result):
     new: list[Conflict]  # open, and not in the baseline
     known: int
+    lines_to_edit: int  # of settled facts, which fail no check
     audit: AuditState

@@ -58,7 +58,7 @@ def grouped(disputes: Sequence[Dispute]) -> list[Fact]:
     for pair in _on_one_statement(free):
         joined.union(*pair)
     agreeing: dict[Dispute, list[Pair]] = defaultdict(list)
-    for (one, ends), (other, other_ends) in _between_the_same_values(free):
+    for (one, ends), (other, other_ends) in (*_between_the_same_values(free), *_for_the_same_reason(free)):
         joined.union(one, other)
         agreeing[one] += zip(ends, other_ends, strict=True)
     members: dict[Dispute, list[Dispute]] = defaultdict(list)
@@ -140,6 +140,20 @@ def _between_the_same_values(disputes: Iterable[Dispute]) -> Iterator[tuple[tupl
             for wider in min((with_word[word] for word in topic), key=len):
                 if topic < wider and len(wider) < 2 * len(topic):
                     yield by_topic[topic], by_topic[wider]
+
+
+def _for_the_same_reason(disputes: Iterable[Dispute]) -> Iterator[tuple[tuple[Dispute, Pair], ...]]:
+    """The very same reason, if it has a name from each side and a word of their topic. With aligned ends."""
+    first: dict[tuple[Words, str, str], tuple[Dispute, Pair]] = {}
+    for dispute in (one for one in disputes if one.edge.reason):
+        (start, end), reason = dispute.ends, dispute.edge.reason
+        angles = _angle(end.quote, start.quote, reason), _angle(start.quote, end.quote, reason)
+        own, other = (angle.values & angle.picked for angle in angles)
+        if own and other and angles[0].picked - own - other:
+            ends = (start, end) if min(own) < min(other) else (end, start)
+            key = (words_of(reason), min(*own, *other), max(min(own), min(other)))
+            if (earlier := first.setdefault(key, (dispute, ends)))[0] is not dispute:
+                yield earlier, (dispute, ends)
 
 
 @functools.lru_cache(REMEMBERED)

@@ -159,6 +159,16 @@ def test_rivals_that_differ_in_one_plain_word_are_different_versions():
     assert [len(fact.versions) for fact in grouped(disputes(*((hub, rival) for rival in rivals)))] == [3]
 
 
+def test_findings_with_no_common_statement_are_one_fact_by_a_reason_that_names_both_tools_and_the_topic():
+    pairs = [
+        ("Laptops are enrolled in Corral.", "We manage laptops with Paddock."),
+        ("Support wipes old laptops through Paddock.", "Before a repair, Corral erases the disk."),
+    ]
+    [fact] = grouped(disputes(*((*pair, "Laptops are managed by Corral or Paddock.") for pair in pairs)))
+    assert [{"Corral" in quote for quote in version} for version in wordings(fact)] == [{True}, {False}]
+    assert len(grouped(disputes(*((*pair, "Corral or Paddock.") for pair in pairs)))) == 2
+
+
 def test_three_figures_are_three_versions_and_two_wordings_of_one_are_one():
     hub, *rivals = ["Notice is 30 days.", "Notice is 60 days.", "Give notice 60 days ahead.", "Notice is 90 days."]
     [fact] = grouped(disputes(*((hub, rival) for rival in rivals)))

@@ -37,7 +37,7 @@ def test_from_findings_to_mended_files_and_through_a_restart(folder, page):
         assert hints() == {"supersededBy"}
     with opened(folder) as ui:
         page.goto(f"{ui.address}#/fixes")
-        expect(fact.locator(".edit a")).to_have_text(["docs/start.md", "docs/managers.md"])
+        expect(fact.locator(".edit a")).to_have_text(["docs/managers.md", "docs/start.md"])
         folder.write({name: FILES[name].replace("Trello", "Jira") for name in ("start.md", "managers.md")})
         page.get_by_role("button", name="Read the changes").click()
         expect(page.get_by_text("No conflict is known")).to_be_visible()

@@ -94,7 +94,7 @@ def test_the_check_fails_only_on_what_the_baseline_lacks(office, tmp_path, monke
     office.ingest(
         {"leave.md": f"Moved down.\n\n{FILES['leave.md']}", "canteen.md": "# Food\n\nStaff get 30 days a year."}
     )
-    assert "New conflicts: 0. In the baseline: 3." in wire(*check).stdout
+    assert "New conflicts: 0. Open, but as in the baseline: 3." in wire(*check).stdout
     [edge] = report(container, "25 days", "30 days")["recorded"]
     assert "\ndocs/canteen.md:3: “Staff get 30 days a year.”" in wire(*check, code=1).stdout
     container.settle(edge, "leave.md")
@@ -105,7 +105,8 @@ def test_a_known_conflict_that_spreads_to_another_page_fails_the_check(office, t
     office.container.check_conflicts(baseline := tmp_path / "known.json", update=True)
     office.ingest({"new.md": "# Contractors\n\nContractors file leave requests in Trello too."})
     report(office.container, JIRA, "Contractors file leave")
-    assert [len(fact.places) for fact in office.container.check_conflicts(baseline).new] == [6]
+    [fact] = office.container.check_conflicts(baseline).new
+    assert (len(fact.places), [place.source for place in fact.places if place.is_new]) == (6, ["docs/new.md"])
 
 
 def test_the_check_never_passes_without_looking(office, tmp_path):

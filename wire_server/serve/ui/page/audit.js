@@ -5,7 +5,7 @@ export function auditState(audit) {
   const isDone = audit.roundsLeft === 0;
   return h("section", { class: "card audit" },
     h("p", {}, audit.summary),
-    audit.rounds > 0 && !isDone && h("progress", { max: audit.rounds + audit.roundsLeft, value: audit.rounds, "aria-label": "Rounds of the audit" }),
+    audit.rounds > 0 && !isDone && h("progress", { max: 100, value: audit.percentRead, "aria-label": "Share of the text read" }),
     !isDone && h("p", {}, "Say to Claude: ", sayThis(audit.rounds ? "go on with the audit" : "audit my documents")),
     audit.unsure && h("p", {}, link("review", { type: "unsure" }, `${count(audit.unsure, "unsure finding")} to review`)));
 }

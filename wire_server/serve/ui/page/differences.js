@@ -1,7 +1,9 @@
 // Which words of two quotes differ.
-import { marked } from "./parts.js";
+import { marked as markedBy } from "./parts.js";
 
-const TELLING = /\d|^(no|not|never|one|two|three|four|five|six|seven|eight|nine|ten|\w+teen|twelve|(twen|thir|for|fif|six|seven|eigh|nine)ty)$/i;
+const WHOLE_WORDS = /([\p{L}\p{N}]+(?:[-@_/.,:'’][\p{L}\p{N}]+)*)/u; // an address or a channel's name is one
+const marked = (text, wanted) => markedBy(text, wanted, WHOLE_WORDS);
+const TELLING = /[\d@_]|-.*-|^(no|not|never|one|two|three|four|five|six|seven|eight|nine|ten|\w+teen|twelve|(twen|thir|for|fif|six|seven|eigh|nine)ty)$/i;
 
 function wordsOf(text) {
   const words = [];

@@ -39,7 +39,7 @@ function content(status, about) {
   const tables = Object.fromEntries(about.entityTypes.filter((kind) => kind.source).map((kind) => [kind.name, kind.count]));
   return [
     h("h1", {}, "Overview"),
-    h("p", { class: "quiet" }, [status.description, Object.values(status.paths).join(", "), about.dateRange && `dated ${about.dateRange.from} to ${about.dateRange.to}`].filter(Boolean).join(" · ")),
+    h("p", { class: "quiet" }, [status.description, Object.values(status.paths).join(", "), about.dateRange && `dates that documents state: ${about.dateRange.from} to ${about.dateRange.to}`].filter(Boolean).join(" · ")),
     h("ul", { class: "figures" },
       figure(status.sources, "sources", "source"),
       figure(status.chunks + status.records, status.records ? "passages and rows" : "passages"),

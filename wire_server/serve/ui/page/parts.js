@@ -4,6 +4,7 @@ export const TYPES = ["supersedes", "contradicts", "corroborates", "elaborates"]
 export const STOPPED = "The server has stopped, so nothing here is current or can be saved. Start it again with: wire ui";
 const LOCKED = "This page’s pass has run out. Open the address that wire ui printed when it last started.";
 const STALE = /Changed on disk since it was read: (.*)\. Run wire ingest to update\./;
+const WORDS = /([\p{L}\p{N}]+(?:[.,:'’][\p{L}\p{N}]+)*)/u;
 const POLL_MS = 2000;
 
 function fill(node, attributes, children) {
@@ -74,9 +75,9 @@ const MARKUP = /(`+).*?\1|(?<![\w\]])\[([^[\]]+)\]\((?:https?:|mailto:|[./#{]|[\
 export const unlinked = (text) => text.replace(MARKUP, (all, _, label, bold) => ((label ?? bold) ? unlinked(label ?? bold) : all));
 
 /** The text, with a mark around each word that `wanted` picks. */
-export function marked(text, wanted) {
+export function marked(text, wanted, words = WORDS) {
   let number = 0;
-  return text.split(/([\p{L}\p{N}]+(?:[.,:'’][\p{L}\p{N}]+)*)/u).map((part, at) => (at % 2 && wanted(part, number++) ? h("mark", {}, part) : part));
+  return text.split(words).map((part, at) => (at % 2 && wanted(part, number++) ? h("mark", {}, part) : part));
 }
 
 export function flags(entry) {
