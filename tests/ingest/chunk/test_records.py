@@ -124,7 +124,7 @@ def test_sheets_and_stacked_tables_are_types_of_their_own(folder):
             "y/term.csv": "a,b\n3,4",
         }
     )
-    assert [(kind.name, kind.count) for kind in folder.container.explore().entity_types[3:]] == [
+    assert [(kind.name, kind.count) for kind in folder.container.explore().entity_types[4:]] == [
         ("Stock", 2),
         ("Stock 2", 1),
         ("x/term", 1),

@@ -6,7 +6,7 @@ FAQ = "docs/onboarding/new-hire-faq.md"
 
 def test_the_overview_a_type_an_entity_and_rows_need_no_mode(handbook):
     overview, _ = call(handbook, "explore")
-    assert [kind["name"] for kind in overview["entityTypes"]] == ["Document", "Term", "Relationship"]
+    assert [kind["name"] for kind in overview["entityTypes"]] == ["Document", "Term", "Relationship", "Conflict"]
     assert (overview["dateRange"], overview["folders"]["docs/people"]) == (
         {"from": "2022-06-14", "to": "2025-07-14"},
         5,

@@ -67,6 +67,7 @@ def test_sources_and_manuals_are_paged_resources_and_prompts_name_outcomes(folde
             "answer_with_citations",
             "check_claim",
             "audit_conflicts",
+            "mend_documents",
         ]
         assert (
             (await client.get_prompt("check_claim", {"claim": "{x} is free"}))
@@ -105,7 +106,7 @@ def test_explore_and_the_first_search_are_both_answered_without_torch(handbook):
         client.send("tools/call", name="wire_explore")
         replies = {reply["id"]: reply["result"]["structuredContent"] for reply in (client.receive(), client.receive())}
         libraries = Path(f"/proc/{client.process.pid}/maps").read_text()
-    assert ("keywordOnly" in replies[2], len(replies[2]["matches"]), len(replies[3]["entityTypes"])) == (False, 5, 3)
+    assert ("keywordOnly" in replies[2], len(replies[2]["matches"]), len(replies[3]["entityTypes"])) == (False, 5, 4)
     assert ("onnxruntime" in libraries, "libtorch" in libraries) == (True, False)
 
 
