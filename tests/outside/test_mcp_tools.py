@@ -64,7 +64,7 @@ def test_the_inspector_lists_and_calls_all_three_tools(handbook, tmp_path):
             "structuredContent"
         ]
 
-    assert len(ask("tools/list")["tools"]) == 3
+    assert len(ask("tools/list")["tools"]) == 5  # with the audit
     assert call("wire_explore")["files"]["ingested"] == 30
     [match] = call("wire_search", "query=referral bonus", "limit=1")["matches"]
     assert call("wire_navigate", f"entryId={match['id']}", "mode=siblings")["entries"]

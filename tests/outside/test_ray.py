@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from ingest.models.stock import BUILT_WEIGHTS
 from tests.outside.services import RAY_SETTINGS, ray_cluster
 from tests.support import HANDBOOK, WIRE, contents, descendants, environment, eventually, wire_json
 from wire_server import Container
@@ -20,7 +21,7 @@ def embedding_worker(nodes):
         with suppress(OSError):
             if (
                 Path(f"/proc/{pid}/cmdline").read_text().startswith("ray::Map")
-                and "model.onnx" in Path(f"/proc/{pid}/maps").read_text()
+                and BUILT_WEIGHTS in Path(f"/proc/{pid}/maps").read_text()
             ):
                 return pid
     return None
