@@ -53,7 +53,13 @@ def _download(model: ModelName, folder: Path, arrived: Arrived) -> list[Path]:
     # The download itself would try for half a minute before it said that there is no connection.
     with suppress(httpx2.HTTPStatusError, httpx2.ReadTimeout, httpx2.RemoteProtocolError):
         get_hf_file_metadata(hf_hub_url(model.name, FILES[0], revision=model.revision))
-    options: dict[str, Any] = {"revision": model.revision, "local_dir": folder, "tqdm_class": Counter}
+    # With a cache of its own, since a damaged file in the hub's shared one would be copied in place of a download.
+    options: dict[str, Any] = {
+        "revision": model.revision,
+        "local_dir": folder,
+        "cache_dir": folder,
+        "tqdm_class": Counter,
+    }
     files = [Path(hf_hub_download(model.name, name, **options)) for name in FILES]
     if not _are_as_pinned(model, files):
         raise BrokenDownloadError("its files do not have the expected checksum")
