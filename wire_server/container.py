@@ -66,7 +66,7 @@ class Container:
         self._wait_for_download = wait_for_download
         self._encoders = Encoders(patient=wait_for_download)
         self._completing = ThreadPoolExecutor(1)
-        self._returned = Tally(store)
+        self._returned = Tally(store, patient=wait_for_download)
 
     @classmethod
     def open(cls, name_or_path: StrPath | None = None, *, rerank: bool = False, wait_for_download: bool = True) -> Self:

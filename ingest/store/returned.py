@@ -38,9 +38,13 @@ def _bounded(counts: Counter[str]) -> Counter[str]:
 
 
 class Tally:
-    """No search waits for the disk, or fails because the container cannot be written."""
+    """No search fails because the container cannot be written.
 
-    def __init__(self, store: Store) -> None:
+    A server's does not wait for the disk either. A program's is `patient`, since it may delete the container next.
+    """
+
+    def __init__(self, store: Store, patient: bool) -> None:
+        self._patient = patient
         self._store, self._writer, self._lock = store, ThreadPoolExecutor(1), threading.Lock()
         self._waiting: Counter[str] = Counter()
 
@@ -48,7 +52,9 @@ class Tally:
         if keys:
             with self._lock:
                 self._waiting[" ".join(sorted(keys))] += 1
-            self._writer.submit(self._write)
+            written = self._writer.submit(self._write)
+            if self._patient:
+                written.result()
 
     def counts(self) -> Counter[str]:
         """By the keys that came together, with spaces between them."""

@@ -74,7 +74,6 @@ def test_a_stored_container_of_each_format_is_read_as_it_is_and_stays_whole_thro
     assert_whole(container)
     assert (container.status().format_version, container.status().damage) == (version, None)
     counts = {"returned.json", "returned", "returned.holder"} if version > 1 else set()  # of what searches returned
-    container.conflicts()  # waits until they are written
     assert {path: data for path, data in on_disk(tmp_path).items() if path.name not in counts} == files
     before = container.export()
     container.delete(container.write("In passing.").entry_id)
