@@ -213,12 +213,17 @@ class Container:
         from wire_server.search.returned import conflicts_in
         from wire_server.search.search import search
 
-        def counted(snapshot: "Snapshot") -> SearchResult:
+        touched: set[str] = set()
+
+        def answer(snapshot: "Snapshot") -> SearchResult:
+            nonlocal touched
             result = search(snapshot, arguments, self._encoders, self.rerank)
-            self._returned.add(conflicts_in(snapshot, result))
+            touched = conflicts_in(snapshot, result)
             return result
 
-        return page(self._read(counted), "matches", arguments, render_search)
+        result = self._read(answer)  # which may run it twice
+        self._returned.add(touched)
+        return page(result, "matches", arguments, render_search)
 
     def _navigate(self, arguments: NavigateArguments) -> NavigateResult:
         from wire_server.navigate.navigate import navigate
@@ -331,11 +336,12 @@ class Container:
     def conflicts(self, *, limit: int | None = None, offset: int = 0) -> "FixList":
         """The facts on which the documents disagree: the open ones, and the settled ones with lines still to edit."""
         from wire_server.conflicts.listing import fix_list
+        from wire_server.render.state import state_notes
 
         if offset < 0 or (limit is not None and limit < 0):
             raise BadRequestError("limit and offset cannot be negative.")
         counts, window = self._returned.counts(), slice(offset, None if limit is None else offset + limit)
-        return self.store.read(lambda snapshot: fix_list(snapshot, counts, window))
+        return self.store.read(lambda snapshot: fix_list(snapshot, counts, state_notes(snapshot), window))
 
     def conflict(self, fact: str) -> "Conflict":
         """One fact, by its id or that of one of its edges."""
@@ -359,11 +365,14 @@ class Container:
 
     def conflict_report(self, form: str = "markdown") -> str:
         """The whole fix list as `markdown`, `csv` or `html`."""
+        from wire_server.conflicts.listing import fix_list
         from wire_server.conflicts.reports import REPORTS
+        from wire_server.render.state import gap_notes
 
         if form not in REPORTS:
             raise BadRequestError(f"There is no format {form[:100]}. Formats: {', '.join(REPORTS)}.")
-        return REPORTS[form](self.conflicts())
+        counts = self._returned.counts()
+        return REPORTS[form](self.store.read(lambda snapshot: fix_list(snapshot, counts, gap_notes(snapshot))))
 
     def check_conflicts(self, baseline: StrPath | None = None, *, update: bool = False) -> "ConflictCheck":
         """The open conflicts that the baseline file lacks. `update` first writes them all to it."""

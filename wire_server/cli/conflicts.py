@@ -122,7 +122,10 @@ def settle(
         print_json(settled.data())
         return
     to_edit = [f"  {_located(place)}" for place in settled.places if place.to_edit]
-    say("\n".join([f"{settled.id} is settled, and search follows. Lines to edit: {len(to_edit)}", *to_edit]))
+    if settled.state == "settled":
+        say("\n".join([f"{settled.id} is settled, and search follows. Lines to edit: {len(to_edit)}", *to_edit]))
+    else:
+        say(f"{settled.id} is only partly settled. `wire conflicts` shows what is left open.")
     say(f"To take it back: wire conflicts reopen {settled.id}")
 
 

@@ -8,16 +8,13 @@ from wire_server.audit.progress import audit_state
 from wire_server.conflicts.items import Item, Place, item_named, ranked
 from wire_server.render.lean import has_markdown, lean
 from wire_server.render.provenance import disk_notes, is_preferred
-from wire_server.render.state import state_notes
-from wire_server.tools.fix_list import Conflict, ConflictPlace, FixList, RivalVersion
-
-POSITIONS = ("page", "slide", "sheet", "row")
+from wire_server.tools.fix_list import POSITIONS, Conflict, ConflictPlace, FixList, RivalVersion
 
 
-def fix_list(snapshot: Snapshot, counts: Mapping[str, int], window: slice = slice(None)) -> FixList:
+def fix_list(snapshot: Snapshot, counts: Mapping[str, int], notes: list[str], window: slice = slice(None)) -> FixList:
     listed = ranked(snapshot, counts)
     settled = [item for item, _ in listed if item.holding]
-    notes = [*state_notes(snapshot), *stale_notes(snapshot, (item for item, _ in listed[window]))]
+    notes = [*notes, *stale_notes(snapshot, (item for item, _ in listed[window]))]
     return FixList(
         conflicts=[conflict_of(snapshot, item, returned) for item, returned in listed[window]],
         open=len(listed) - len(settled),

@@ -148,7 +148,7 @@ def as_csv(listed: FixList) -> str:
     writer.writeheader()
     for row in rows or [{}]:
         cells = {name: inert(cell) if isinstance(cell, str) else cell for name, cell in row.items()}
-        writer.writerow(cells | {"audit": audit_summary(listed)})
+        writer.writerow(cells | {"audit": " ".join(filter(None, [audit_summary(listed), listed.note]))})
     return output.getvalue()
 
 

@@ -30,6 +30,17 @@ def state_notes(snapshot: Snapshot, ingesting: bool = False) -> list[str]:
     return ["The container is empty.", *(causes or [f"No file in {names} could be read; wire_explore says why."])]
 
 
+def gap_notes(snapshot: Snapshot) -> list[str]:
+    """For a reader elsewhere: what is missing, without the causes, which can name this machine's paths."""
+    failed, in_cloud = sum(one.kind == "failed" for one in snapshot.problems), count_in_cloud(snapshot)
+    gaps = {
+        "The container is empty.": not snapshot.sources,
+        "The container is still being built.": pending_work(snapshot.manifest),
+        f"Files or folders that could not be read: {failed + in_cloud}.": failed + in_cloud,
+    }
+    return [note for note, applies in gaps.items() if applies]
+
+
 def activity_note(snapshot: Snapshot) -> str:
     if not (activity := snapshot.activity()):
         return ""

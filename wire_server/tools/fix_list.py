@@ -4,6 +4,8 @@ from typing import Literal
 
 from wire_server.tools.results import AuditState, Result
 
+POSITIONS = ("page", "slide", "sheet", "row")  # in a file that has no lines
+
 
 class ConflictPlace(Result):
     id: str
@@ -26,7 +28,7 @@ class ConflictPlace(Result):
     @property
     def position(self) -> str:
         """Within its file, such as "line 12"."""
-        named = self.model_dump(include={"line", "page", "slide", "sheet", "row"}, exclude_none=True)
+        named = self.model_dump(include={"line", *POSITIONS}, exclude_none=True)
         return ", ".join(f"{name} {value}" for name, value in named.items())
 
 

@@ -58,6 +58,18 @@ def test_a_report_has_the_lines_and_the_audits_share_and_no_path(office, tmp_pat
     assert str(tmp_path) not in text
 
 
+def test_a_report_says_that_a_folder_was_not_read_without_naming_its_path(office, tmp_path):
+    (gone := tmp_path / "on-a-drive").mkdir()
+    office.container.ingest(gone)
+    gone.rmdir()
+    office.container.ingest()
+    assert str(gone) in office.container.conflicts().note
+    for form in ("markdown", "csv", "html"):
+        text = office.container.conflict_report(form)
+        assert "could not be read: 1." in text
+        assert tmp_path.name not in text.replace("\\", "")
+
+
 def test_a_report_replaces_an_earlier_one_but_no_document(office, tmp_path):
     for _ in range(2):
         wire("conflicts", "--output", tmp_path / "report.csv", "-c", office.location)
