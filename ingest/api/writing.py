@@ -1,6 +1,6 @@
 """Changing a container."""
 
-from ingest.discover.roots import locate
+from ingest.discover.roots import names_meant
 from ingest.notes import Note, NoteLink, new_name, note_names, put_notes
 from ingest.pipeline import Options, complete, ingest
 from ingest.remove import remove
@@ -24,7 +24,7 @@ __all__ = [
     "drop_sources",
     "follow",
     "ingest",
-    "locate",
+    "names_meant",
     "new_name",
     "note_names",
     "put_marks",

@@ -96,6 +96,16 @@ def locate(manifest: Manifest, path: Path) -> tuple[Root, str] | None:
     return None
 
 
+def names_meant(manifest: Manifest, given: str) -> list[str]:
+    """The source or folder that a person may mean: as it was typed, or the one at that path. With ./ it is a path."""
+    typed = given.replace(os.sep, "/")
+    names = [typed.removeprefix("./")]
+    path = Path(os.path.expanduser(given))  # noqa: PTH111 - Path's own raises on a file's name such as ~old.md
+    if given and "\0" not in given and (found := locate(manifest, path.resolve())):
+        names = [*names * (not typed.startswith("./")), f"{found[0].prefix}/{found[1]}"]
+    return [name for one in names if (name := one.rstrip("/"))]
+
+
 def _place(manifest: Manifest, given: Path) -> tuple[Root, str]:
     path = given.expanduser().resolve()
     found = locate(manifest, path)

@@ -1,16 +1,14 @@
 """Settling a fact by naming a place whose version holds, and taking that back."""
 
-import os
 from collections.abc import Sequence
 from itertools import combinations
-from pathlib import Path
 
 from ingest.api.facts import id_by, reopen, settle
 from ingest.api.reading import Snapshot, standing_of
 from ingest.api.runtime import BadRequestError
 from ingest.api.store import Store
 from ingest.api.text import shorten
-from ingest.api.writing import locate
+from ingest.api.writing import names_meant
 from wire_server.conflicts.items import Item, Place, item_named, items_of
 from wire_server.conflicts.listing import superseding
 
@@ -72,9 +70,7 @@ def _place_named(snapshot: Snapshot, item: Item, given: str) -> Place:
 
 
 def _places_in(snapshot: Snapshot, item: Item, given: str) -> list[Place]:
-    names = {given.replace(os.sep, "/").removeprefix("./")}
-    if given and "\0" not in given and (located := locate(snapshot.manifest, Path(given).resolve())):
-        names.add(f"{located[0].prefix}/{located[1]}")
+    names = set(names_meant(snapshot.manifest, given))
 
     def is_named(place: Place) -> bool:
         where = place.location

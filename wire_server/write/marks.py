@@ -1,14 +1,12 @@
 """Marking files, folders and globs as outdated, draft, current or preferred."""
 
-import os
-from pathlib import Path
 from typing import get_args
 
 from ingest.api.reading import Snapshot, covered, marks_of
 from ingest.api.runtime import BadRequestError, NotFoundError, now
 from ingest.api.store import Store
 from ingest.api.text import shorten
-from ingest.api.writing import Mark, locate, put_marks
+from ingest.api.writing import Mark, names_meant, put_marks
 from wire_server.tools.parsing import did_you_mean
 from wire_server.tools.results import Marking
 
@@ -35,10 +33,8 @@ def markings(snapshot: Snapshot) -> list[Marking]:
 def _pattern(snapshot: Snapshot, given: str, clearing: bool) -> tuple[str, int]:
     """In full, so that it means the same whatever files come later; and how many sources it covers."""
     sources, marks = snapshot.sources, marks_of(snapshot)
-    name = given.replace(os.sep, "/").removeprefix("./").rstrip("/")
-    readings = [name] * bool(name)
-    if given and (found := locate(snapshot.manifest, Path(given).expanduser().resolve())):
-        readings.append(f"{found[0].prefix}/{found[1]}".rstrip("/"))
+    readings = names_meant(snapshot.manifest, given)
+    name = readings[0] if readings else ""
     places = [f"/{source}/" for source in [*sources, *marks]]
     endings = sorted({place[1 : place.index(f"/{name}/") + len(name) + 1] for place in places if f"/{name}/" in place})
     for pattern in [*readings, *endings[: len(endings) == 1]]:

@@ -1,7 +1,5 @@
 """A person's word on edges: confirming, rejecting, settling a conflict, taking that back, and listing by verdict."""
 
-from pathlib import Path
-
 from ingest.api.facts import withdraw_what_followed
 from ingest.api.reading import (
     Snapshot,
@@ -17,7 +15,7 @@ from ingest.api.reading import (
 from ingest.api.runtime import BadRequestError, NotFoundError
 from ingest.api.store import TYPES, Edge, Store
 from ingest.api.text import shorten
-from ingest.api.writing import locate, put_verdicts
+from ingest.api.writing import names_meant, put_verdicts
 
 
 def _ways(snapshot: Snapshot, edge_id: str) -> list[Edge]:
@@ -48,13 +46,10 @@ def resolve_edge(store: Store, edge_id: str, keep: str) -> None:
     if edge.type != "contradicts":
         raise BadRequestError(f"{edge_id} is no conflict, but of the type {edge.type}. Confirm or reject it instead.")
     ends = {True: (edge.from_id, edge.from_source), False: (edge.to_id, edge.to_source)}
-    given = keep.removeprefix("./")
-    if Path(keep).is_absolute() and (found := locate(store.manifest(), Path(keep).resolve())):
-        given = f"{found[0].prefix}/{found[1]}"
-    sides = [start for start, end in ends.items() if given in end] or [
-        start
-        for start, (_, source) in ends.items()
-        if source.endswith(f"/{given}") or source.rpartition("/")[0] == given
+    given = set(names_meant(store.manifest(), keep))
+    endings = tuple(f"/{name}" for name in given)
+    sides = [start for start, end in ends.items() if given.intersection(end)] or [
+        start for start, (_, source) in ends.items() if source.endswith(endings) or source.rpartition("/")[0] in given
     ]
     if len(sides) != 1 or side_of(edge, True) == side_of(edge, False):
         names = [end[edge.from_source != edge.to_source] for end in ends.values()]

@@ -44,6 +44,13 @@ def test_the_narrowest_mark_holds_and_outranks_every_sign(folder):
     assert [standings(folder)[f"docs/{name}.md"] for name in ("hr/a", "hr/b", "d")] == ["draft", "current", "outdated"]
 
 
+def test_a_name_may_start_with_a_tilde_and_a_dot_makes_it_a_path(folder, monkeypatch):
+    folder.ingest({"~old.md": "One.", "a.md": "Two.", "docs/a.md": "Three."})
+    monkeypatch.chdir(folder.path)
+    marked = [folder.container.mark(name, "draft").pattern for name in ("~old.md", "docs/a.md", "./docs/a.md")]
+    assert marked == ["docs/~old.md", "docs/a.md", "docs/docs/a.md"]
+
+
 def test_a_glob_is_read_as_in_gitignore(folder):
     folder.ingest({"a.md": "One.", "x/b.md": "Two.", "x/y/c.md": "Three."})
     counts = {"docs/*.md": 1, "*.md": 3, "x/*.md": 1, "x/**/*.md": 2}
