@@ -60,6 +60,7 @@ def _office(work, size):
         for page in others:
             page.append(old := f"For {subject}, {chance.choice(WORDS)} {len(pairs):x}a allows 60 days.")
             pairs.append((new, old))
+    pages[-1].append(pairs[-1][1])  # a copy: once one is retired, every rejection has to look at the facts
     (docs := work / "fixes" / "docs").mkdir(parents=True)
     for number, sentences in enumerate(pages):
         (docs / f"page{number}.md").write_text("\n\n".join([f"# Page {number}", *sentences]), encoding="utf-8")
@@ -75,13 +76,15 @@ def speed(work, size=2000):
     ids = {line: e.id for e in container.store.read(lambda s: s.entries({})) for line in e.text.splitlines()}
     recorded = report_all(container, [{"from": ids[a], "fromQuote": a, "to": ids[b], "toQuote": b} for a, b in pairs])
     listed, times = container.conflicts(), {}
+    [copied] = [fact for fact in listed.conflicts if any(place.is_copy for place in fact.places)]
+    container.settle(copied.id, next(place.id for place in copied.places if place.quote.startswith("The limit")))
     with listening("ui", "--no-browser", "-c", container.store.files.uri) as page:
 
         def ask(name, path, **given):
             times.setdefault(name, []).append(1000 * timed(lambda: page.post(path, json=given).raise_for_status()))
 
         ask("first_list", "/conflicts")
-        for fact in random.Random(2).sample(listed.conflicts, TURNS):
+        for fact in random.Random(2).sample([fact for fact in listed.conflicts if fact is not copied], TURNS):
             ask("settle", f"/conflicts/{fact.id}/settle", keep=["1"])
             ask("reopen", f"/conflicts/{fact.id}/reopen")
             ask("reject", f"/edges/{fact.edges[0]}/reject")
