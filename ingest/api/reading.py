@@ -5,7 +5,7 @@ from ingest.models.vectors import Floats, unpack_all
 from ingest.relate.documents import Standing
 from ingest.relate.graph import Graph, Link, graph_of, standing_of
 from ingest.relate.resolutions import resolved, side_of
-from ingest.relate.reviewed import edge_of, reviewed_edges, unsure_edges
+from ingest.relate.reviewed import edge_of, reported_edges, reviewed_edges, unsure_edges
 from ingest.relate.standing import identity
 from ingest.store.changes import CHANGES, change_of, changed_since, last_change
 from ingest.store.marks import covered, marked, marks_of
@@ -32,6 +32,7 @@ __all__ = [
     "last_change",
     "marked",
     "marks_of",
+    "reported_edges",
     "resolutions_of",
     "resolved",
     "reviewed_edges",

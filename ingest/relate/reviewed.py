@@ -40,8 +40,13 @@ def reviewed_edges(snapshot: Snapshot) -> list[Edge]:
     return snapshot.derived("reviewed edges", [FINDINGS, "sources"], select)
 
 
+def reported_edges(snapshot: Snapshot) -> list[Edge]:
+    """The reviewed ones, less those that settling made."""
+    return [edge for edge in reviewed_edges(snapshot) if edge.reporter != SETTLER]
+
+
 def unsure_edges(snapshot: Snapshot) -> list[Edge]:
     """Those that wait for a person's verdict."""
-    edges, verdicts = [edge for edge in reviewed_edges(snapshot) if edge.reporter != SETTLER], verdicts_of(snapshot)
+    edges, verdicts = reported_edges(snapshot), verdicts_of(snapshot)
     sure = {edge.id for edge in edges if edge.finder != DOUBT}
     return list({edge.id: edge for edge in edges if edge.id not in sure and edge.key not in verdicts}.values())

@@ -3,8 +3,7 @@
 import math
 
 from ingest.api.audit import Focus, closed_rounds, plan_of
-from ingest.api.facts import SETTLER
-from ingest.api.reading import Snapshot, graph_of, reviewed_edges, unsure_edges
+from ingest.api.reading import Snapshot, graph_of, reported_edges, unsure_edges
 from wire_server.audit.focus import ROUND_SIZE
 from wire_server.tools.results import AuditProgress, AuditState
 
@@ -18,9 +17,7 @@ def is_being_built(snapshot: Snapshot) -> bool:
 
 
 def progress_of(snapshot: Snapshot, focus: Focus | None) -> AuditProgress:
-    standing = {edge.id for edge in reviewed_edges(snapshot) if edge.reporter != SETTLER} & graph_of(
-        snapshot
-    ).by_id.keys()
+    standing = {edge.id for edge in reported_edges(snapshot)} & graph_of(snapshot).by_id.keys()
     waiting = {edge.id for edge in unsure_edges(snapshot)}
     return AuditProgress(
         rounds=closed_rounds(snapshot),

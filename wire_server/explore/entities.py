@@ -32,7 +32,12 @@ class Kind:
     find: Callable[[Columns, str], list[str]]  # the ids that hold all of a query's words, best first
     source: Source | None = None  # of a table
     table: Row | None = None
-    is_fix_list: bool = False
+    nested: str = ""  # the field that one entity has beyond its row, and that is paged
+    has_sources: bool = False  # a row stands for several, and lists them
+
+    @property
+    def is_fix_list(self) -> bool:
+        return self.nested == "places"
 
 
 def kinds_in(snapshot: Snapshot, returned: Callable[[], Mapping[str, int]]) -> dict[str, Kind]:
@@ -44,20 +49,22 @@ def kinds_in(snapshot: Snapshot, returned: Callable[[], Mapping[str, int]]) -> d
         return lambda: snapshot.kept(name, (version, graph_of(snapshot)), lambda: build(snapshot))
 
     built_in = [
-        Kind("Document", with_graph("documents", _documents), lambda _, query: _find_documents(snapshot, query)),
-        Kind("Term", cached("terms", ["chunks"], _terms), _find_terms),
         Kind(
-            "Relationship",
-            with_graph("relationships", _relationships),
-            _find_in_fields,
+            "Document",
+            with_graph("documents", _documents),
+            lambda _, query: _find_documents(snapshot, query),
+            nested="outline",
         ),
+        Kind("Term", cached("terms", ["chunks"], _terms), _find_terms, nested="mentions", has_sources=True),
+        Kind("Relationship", with_graph("relationships", _relationships), _find_in_fields),
     ]
     tables = snapshot.derived("table names", ["sources"], lambda: _table_names(snapshot))
     conflicts = Kind(
         "WireConflict" if "conflict" in map(str.lower, tables) else "Conflict",  # a user's table keeps its name
         lambda: conflict_columns(snapshot, returned()),
         lambda _, query: find_conflicts(snapshot, query),
-        is_fix_list=True,
+        nested="places",
+        has_sources=True,
     )
     return {
         kind.name: kind

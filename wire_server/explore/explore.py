@@ -150,7 +150,7 @@ def _selected(
         columns = columns.among(
             "id", [link.edge.id for name in sources for link in graph_of(snapshot).links_of_source(name)]
         )
-    elif sources is not None and (kind.name == "Term" or kind.is_fix_list):
+    elif sources is not None and kind.has_sources:
         columns = columns.where(("sources", "in", sorted(sources)))
     elif sources is not None:
         columns = columns.among("source", sorted(sources))
@@ -210,7 +210,7 @@ def _get(snapshot: Snapshot, kinds: dict[str, Kind], arguments: ExploreArguments
     kind, row_id = _identify(snapshot, kinds, given)
     if arguments.entity_type and kind_named(kinds, arguments.entity_type).name != kind.name:
         raise BadRequestError(f"{shorten(given, 100)} is of type {kind.name}. Leave entityType out.")
-    nested = "places" if kind.is_fix_list else {"Document": "outline", "Term": "mentions"}.get(kind.name)
+    nested = kind.nested
     columns = kind.load().among("id", [row_id])
     _, source, cells = columns.rows(0, 1, _fields(columns, [name for name in arguments.fields if name != nested]))[0]
     row = EntityRow(
@@ -229,7 +229,7 @@ def _get(snapshot: Snapshot, kinds: dict[str, Kind], arguments: ExploreArguments
         items = _outline(snapshot, snapshot.sources[row_id])[window]
     else:
         items = _mentions(snapshot, row_id, window)
-    if "sources" in row.fields and (kind.name == "Term" or kind.is_fix_list):
+    if "sources" in row.fields and kind.has_sources:
         row.fields["sources"] = row.fields["sources"][:SOURCES_OF_TERM]
     count = min(len(items), limit)
     while count > 1 and len(str(items[:count])) > NESTED_SIZE:
