@@ -1,6 +1,4 @@
-"""Ingest rates, start-up, search time and memory on one set: python -m tests.benchmarks.speed SET [--peer | --text-
-only]
-"""
+"""Ingest rates, start-up, search time and memory: python -m tests.benchmarks.speed SET [--peer | --text-only]"""
 
 import subprocess
 import sys
