@@ -106,7 +106,7 @@ def _refuse_unfit(snapshot: Snapshot, item: Item, named: list[Place], kept: list
                 f"{_name(place)} is itself superseded{f' by {newer[0]}' if newer else ''}, so it retires nothing. "
                 "Keep another place, mend this one first, or take that supersession back."
             )
-    sides = {frozenset(dispute.ends) for dispute in item.disputes}
+    sides = {frozenset(dispute.ends) for dispute in item.disputes if not dispute.follows}
     for one, other in combinations(kept, 2) if len(named) > 1 else ():
         if any(frozenset((a, b)) in sides for a in one.statements for b in other.statements):
             raise BadRequestError(f"{_name(one)} and {_name(other)} contradict each other. Keep one of them.")

@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support import RawClient, eventually, opened, wire_json
-from tests.wire_server.audit.reading import entries_of, finding
+from tests.wire_server.audit.reading import entries_of, finding, report
 from tests.wire_server.conflicts.office import FILES, JIRA, STALE, fact_about
 
 
@@ -65,6 +65,25 @@ def test_a_fact_is_settled_changed_and_undone_by_key_and_by_mouse(office, ui, pa
     with page.expect_download() as saved:
         page.get_by_role("button", name="CSV").click()
     assert saved.value.path().read_text(encoding="utf-8-sig") == office.container.conflict_report("csv")
+
+
+def test_a_version_that_agrees_with_the_winner_can_hold_too_but_not_its_rival(office, ui, page):
+    office.ingest({"guests/index.md": "# Guests\n\nParking at the depot costs £28 a week."})
+    report(office.container, "costs £28", "costs £6", reason="Two prices for parking.")
+    page.goto(f"{ui.address}#/fixes")
+    fact = page.locator(".fact", has_text="Two prices")
+
+    def press(name, label):
+        fact.locator(".version", has_text=name).get_by_role("button", name=label, exact=True).click()
+
+    press("faq.md", "This holds")
+    press("depot.md", "This holds too")
+    expect(fact.get_by_role("status")).to_contain_text("contradict each other")
+    press("index.md", "This holds too")
+    expect(fact.locator(".edit a")).to_have_text(["docs/depot.md"])
+    expect(fact.get_by_role("button", name="This holds too")).to_have_count(0)
+    page.goto(f"{ui.address}#/source?id=docs/depot.md")
+    expect(page.get_by_role("link", name="guests/index.md")).to_be_visible()
 
 
 def test_any_verdict_can_be_seen_and_undone(office, ui, page):

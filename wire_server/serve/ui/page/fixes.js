@@ -20,12 +20,15 @@ function place(one, rivals, reason) {
 function version(fact, at, choose) {
   const { places, holds } = fact.versions[at];
   const rivals = fact.versions.flatMap((other, number) => (number === at ? [] : other.places.slice(0, 3).map((one) => one.quote)));
+  const holding = [...fact.versions.keys()].filter((number) => fact.versions[number].holds);
+  const mayJoin = holds === false && fact.versions.length - holding.length > 1; // two wordings of one version can be listed apart
   const listed = (some) => h("ul", {}, some.map((one) => place(one, rivals, fact.about)));
   const rest = h("details", { ontoggle: () => rest.children.length > 1 || rest.append(listed(places.slice(MOST_PLACES))) }, h("summary", {}, count(places.length - MOST_PLACES, "more place")));
   return h("section", { class: "version", "data-holds": String(holds) },
     h("div", { class: "bar" }, h("h3", { class: "grow" }, `Version ${at + 1}`, holds !== undefined && [" ", holds ? badge("corroborates", "Holds") : badge("supersedes", "Retired")]),
       !holds && h("button", { onclick: () => choose(at), "aria-keyshortcuts": at < 9 && String(at + 1) }, holds === false ? "This holds instead" : "This holds")),
-    listed(places.slice(0, MOST_PLACES)), places.length > MOST_PLACES && rest);
+    listed(places.slice(0, MOST_PLACES)), places.length > MOST_PLACES && rest,
+    mayJoin && h("button", { class: "small", onclick: () => choose(...holding, at) }, "This holds too"));
 }
 
 /** By a place where that is enough, since the versions' numbers shift when a file is mended. */
@@ -52,7 +55,7 @@ function card(first, changedOne) {
     draw(data);
     await changedOne();
   });
-  const choose = (at) => act("settle", () => ({ keep: [nameOf(fact, at)], copies: copies.checked }));
+  const choose = (...kept) => act("settle", () => ({ keep: kept.map((at) => nameOf(fact, at)), copies: copies.checked }));
   const reopen = () => act("reopen", () => ({}));
   const undo = h("button", { onclick: reopen, "aria-keyshortcuts": "u" }, "Undo");
   const keys = { u: reopen, ...Object.fromEntries(first.versions.slice(0, 9).map((_, at) => [at + 1, () => choose(at)])) };
@@ -95,7 +98,7 @@ function summary(list) {
   ];
 }
 
-const mending = () => h("p", { class: "quiet" }, "A fact leaves this list once its files are mended. Wire never changes them: edit the marked lines, or say to Claude ", sayThis("mend my documents from the fix list"));
+const mending = () => h("p", { class: "quiet" }, "A fact closes once its files are mended. Wire never changes them: edit the marked lines, or tell Claude ", sayThis("mend my documents from the fix list"));
 
 async function oneFact(parameters, signal) {
   const found = await request(`/conflicts/${encodeURIComponent(parameters.id)}`).catch((error) => {

@@ -68,7 +68,8 @@ export const badge = (kind, text) => h("span", { class: `badge ${kind}` }, text)
 export const standing = (kind) => kind && kind !== "current" && badge(kind === "disputed" ? "contradicts" : "supersedes", kind[0].toUpperCase() + kind.slice(1));
 export const count = (number, noun, plural = `${noun}s`) => `${number.toLocaleString("en")} ${number === 1 ? noun : plural}`;
 export const shorten = (text, size) => (text.length > size ? `${text.slice(0, size - 1)}…` : text);
-export const fileName = (source) => source.split("/").pop();
+/** With its folder, where many files have that name. */
+export const fileName = (source) => source.split("/").slice(/\/(_?index|readme)\.\w+$/i.test(source) ? -2 : -1).join("/");
 
 // Code first, so that it stands as written; then a link to an address; then bold words.
 const MARKUP = /(`+).*?\1|(?<![\w\]])\[([^[\]]+)\]\((?:https?:|mailto:|[./#{]|[\w-]+[./])[^)]*\)|(?<![\w*])\*\*(?=[\p{L}\p{N}[])([^*\n]*[^\s*/])\*\*(?![\w*])/gsu;
