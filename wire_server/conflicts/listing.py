@@ -2,19 +2,23 @@
 
 from collections.abc import Iterable, Mapping
 
+from ingest.api.facts import locations_of, released_statements
 from ingest.api.reading import Snapshot, change_of, graph_of, standing_of
 from ingest.api.store import Edge
+from ingest.api.text import shorten
 from wire_server.audit.progress import audit_state
 from wire_server.conflicts.items import Item, Place, item_named, ranked
 from wire_server.render.lean import has_markdown, lean
 from wire_server.render.provenance import disk_notes, is_preferred
 from wire_server.tools.fix_list import POSITIONS, Conflict, ConflictPlace, FixList, RivalVersion
 
+MOST_NAMED = 10
+
 
 def fix_list(snapshot: Snapshot, counts: Mapping[str, int], notes: list[str], window: slice = slice(None)) -> FixList:
     listed = ranked(snapshot, counts)
     settled = [item for item, _ in listed if item.holding]
-    notes = [*notes, *stale_notes(snapshot, (item for item, _ in listed[window]))]
+    notes = [*notes, *list_notes(snapshot, (item for item, _ in listed[window]))]
     return FixList(
         conflicts=[conflict_of(snapshot, item, returned) for item, returned in listed[window]],
         open=len(listed) - len(settled),
@@ -30,8 +34,24 @@ def conflict_named(snapshot: Snapshot, counts: Mapping[str, int], name: str) -> 
     return conflict_of(snapshot, item, dict(ranked(snapshot, counts)).get(item, 0))
 
 
-def stale_notes(snapshot: Snapshot, items: Iterable[Item]) -> list[str]:
-    return disk_notes(snapshot, (place.location.source for item in items for place in item.places))
+def list_notes(snapshot: Snapshot, items: Iterable[Item]) -> list[str]:
+    sources = (place.location.source for item in items for place in item.places)
+    return [*disk_notes(snapshot, sources), *_unmended_notes(snapshot)]
+
+
+def _unmended_notes(snapshot: Snapshot) -> list[str]:
+    """Such a fact leaves the list as a mended one does. Only an audit can tell whether the new words still differ."""
+    released = released_statements(snapshot)
+    located = locations_of(snapshot, released)
+    places = sorted({(own.source, own.line or 0) for one in released for own in located[one][:1]})
+    if not places or audit_state(snapshot).rounds_left == 0:
+        return []
+    names = [shorten(source, 200) + f":{line}" * bool(line) for source, line in places[:MOST_NAMED]]
+    more = f" and {len(places) - MOST_NAMED} more" * (len(places) > MOST_NAMED)
+    return [
+        f"No longer flagged, though not mended: {', '.join(names)}{more}. "
+        "The statement that held has changed since it was chosen, so audit again."
+    ]
 
 
 def conflict_of(snapshot: Snapshot, item: Item, returned: int) -> Conflict:

@@ -6,7 +6,7 @@ from typing import Any
 from ingest.api.reading import Snapshot
 from ingest.api.text import keywords, query_keywords
 from wire_server.conflicts.items import Item, items_of, ranked
-from wire_server.conflicts.listing import about, conflict_of, stale_notes
+from wire_server.conflicts.listing import about, conflict_of, list_notes
 from wire_server.explore.columns import Columns
 from wire_server.tools.results import EntityRow
 
@@ -44,7 +44,7 @@ def add_places(snapshot: Snapshot, rows: list[EntityRow], detailed: bool) -> lis
         row.fields.pop("sources", None)  # the places name them
         row.fields["places"] = places_of(snapshot, item, detailed)[:PLACES_IN_ROW]
     is_cut = any(len(item.places) > PLACES_IN_ROW for item in items)
-    return [f"A row has its first {PLACES_IN_ROW} places; its id gives all."] * is_cut + stale_notes(snapshot, items)
+    return [f"A row has its first {PLACES_IN_ROW} places; its id gives all."] * is_cut + list_notes(snapshot, items)
 
 
 def places_of(snapshot: Snapshot, item: Item, detailed: bool) -> list[dict[str, Any]]:

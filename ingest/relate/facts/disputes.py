@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from ingest.relate.graph import graph_of
+from ingest.relate.resolutions import side_of
 from ingest.relate.reviewed import SETTLER, edges_of_findings
 from ingest.store.findings import Finding, findings_of, live_findings
 from ingest.store.journal import FINDINGS
@@ -52,6 +53,15 @@ def named_statements(snapshot: Snapshot) -> set[Statement]:
     verdicts = verdicts_of(snapshot)
     found = (*_reported(snapshot), *_inferred(snapshot))
     return {end for one in found if not one.follows or verdicts.get(one.edge.key) == "rejected" for end in one.ends}
+
+
+def released_statements(snapshot: Snapshot) -> list[Statement]:
+    """Those that a person retired, and that nothing disputes now that a side has been edited. It may be this one."""
+    kept, reported = resolutions_of(snapshot), _reported(snapshot)
+    ended = (one for one in reported if not one.live and one.edge.key in kept)
+    losers = [one.ends[kept[one.edge.key] == side_of(one.edge, True)] for one in ended]
+    disputed = {(end.id, end.lines) for one in reported if one.live for end in one.ends} if losers else set()
+    return [one for one in losers if (one.id, one.lines) not in disputed]
 
 
 def _reported(snapshot: Snapshot) -> list[Dispute]:

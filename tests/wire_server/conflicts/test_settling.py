@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.support import copy_of, wire
-from tests.wire_server.audit.reading import entries_of, finding, report
+from tests.wire_server.audit.reading import entries_of, finding, read_all, report
 from tests.wire_server.conflicts.office import FILES, JIRA, STALE, fact_about, flags, mend, to_edit
 from wire_server import Container, WireError
 
@@ -37,6 +37,20 @@ def test_the_item_lists_what_is_left_and_closes_when_all_is_mended(office):
     mend(office, "managers.md", "summer.md")
     assert leave(Container.open(office.location)) is None
     assert [flags(office.container, name) for name in LOSERS] == [set()] * 4
+
+
+def test_lines_that_lose_their_flag_because_the_winner_was_edited_are_named_until_an_audit(office):
+    container = office.container
+    container.settle(leave(container).id, "faq.md")
+    mend(office, "start.md")
+    assert container.conflicts().note is None
+    office.ingest({"faq.md": FILES["faq.md"].replace("are filed", "are all filed")})
+    named = "not mended: docs/leave.md:5, docs/managers.md:3, docs/summer.md:3. "
+    assert leave(container) is None
+    assert named in container.conflicts().note
+    assert named in container.explore(entity_type="Conflict", mode="list").note
+    read_all(container)
+    assert container.conflicts().note is None
 
 
 def test_another_choice_replaces_the_first(office):
