@@ -2,6 +2,7 @@ import csv
 import io
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 
@@ -145,20 +146,27 @@ print(json.dumps({"findings": pair}))
 """
 
 
-def test_the_docs_recipe_fails_the_change_that_brings_a_conflict(folder, tmp_path):
+def test_the_docs_recipe_fails_the_change_that_brings_a_conflict(folder, tmp_path, tmp_path_factory):
     section = (ROOT / "docs/fixing.md").read_text(encoding="utf-8").partition("## A check for CI")[2]
     first, later = re.findall(r"```sh\n(.*?)```", section, re.S)
     (reader := tmp_path / "reader.py").write_text(READER)
 
-    def run(recipe):
+    def run(recipe, checkout):
         script = f'wire() {{ {shlex.join(WIRE)} "$@"; }}\n{recipe}'.replace(
             "ingest docs", "ingest docs --model fast --no-graph"
         )
         settings = environment(READER=shlex.join([sys.executable, str(reader)]))
-        return subprocess.run(["sh", "-ec", script], cwd=tmp_path, env=settings, capture_output=True, encoding="utf-8")
+        return subprocess.run(["sh", "-c", script], cwd=checkout, env=settings, capture_output=True, encoding="utf-8")
 
     folder.write(FILES)
-    assert run(first).returncode == 0
+    assert run(first, tmp_path).returncode == 0
     folder.write({"new.md": "# Leave for new staff\n\nStaff get 30 days a year."})
-    failed = run(later)
+    failed = run(later, tmp_path)
     assert (failed.returncode, "\ndocs/new.md:3: " in failed.stdout) == (1, True), failed.stderr
+    assert run(first, tmp_path).returncode == 0
+    second = shutil.copytree(tmp_path, tmp_path_factory.mktemp("second"), dirs_exist_ok=True)
+    passed = run(later, second)
+    assert (passed.returncode, "as in the baseline: 1." in passed.stdout) == (0, True), passed.stdout
+    assert (
+        "New conflicts" not in run(f"READER=false; echo 'Staff get 9 days a year.' > docs/a.md\n{later}", second).stdout
+    )

@@ -135,7 +135,7 @@ export async function fixes(parameters, signal) {
   return [
     h("h1", {}, "Fix list"),
     top,
-    cards.length ? [keyHelp({ "1": "to 9 choose the version that holds", u: "undoes" }), mending()] : !total && h("p", { class: "notice" }, "No conflict is known."),
+    cards.length ? [keyHelp({ "1": "to 9 choose the version that holds", u: "opens it again" }), mending()] : !total && h("p", { class: "notice" }, "No conflict is known."),
     column("fixes", parameters, cards, signal),
     pager("fixes", { offset: parameters.offset }, PAGE, total),
   ];

@@ -70,7 +70,7 @@ export async function review(parameters, signal) {
     h("h1", {}, "Review"),
     h("p", { class: "bar tabs" }, tabs),
     type === "unsure" && data.total > 0 && h("p", {}, "The audit was not sure of these. They flag nothing until you confirm them."),
-    data.edges.length ? keyHelp({ c: "confirms", r: "rejects", u: "undoes" }) : h("p", { class: "notice" }, (!from && EMPTY[type]) || "There is nothing of this kind to review."),
+    data.edges.length ? keyHelp({ c: "confirms", r: "rejects", u: "takes the verdict back" }) : h("p", { class: "notice" }, (!from && EMPTY[type]) || "There is nothing of this kind to review."),
     column("review", parameters, data.edges.map(card), signal),
     pager(parameters, data),
   ];
