@@ -185,7 +185,8 @@ class Container:
         from wire_server.audit.readers import reader_for
         from wire_server.audit.unattended import estimate
 
-        return estimate(self._auditor, Wish.of(AuditArguments.parse(scope), size), reader_for(command), rounds)
+        reader = reader_for(command) if command is not None or os.environ.get("WIRE_LLM_URL") else None
+        return estimate(self._auditor, Wish.of(AuditArguments.parse(scope), size), reader, rounds)
 
     def audit_state(self) -> AuditState:
         from wire_server.audit.progress import audit_state

@@ -15,17 +15,21 @@ MOST_FAILURES = 3  # rounds in a row; then the fault is the reader's, and not a 
 CHARACTERS_PER_TOKEN = 3.5
 
 
-def estimate(auditor: Auditor, wish: Wish, reader: Reader, most: int | None) -> str:
+def estimate(auditor: Auditor, wish: Wish, reader: Reader | None, most: int | None) -> str:
     left = auditor.next_round(wish).progress.rounds_left or 0
     if not left:
         return "There is nothing to read, so nothing is sent."
     rounds = min(left, most or left)
     characters = auditor.characters_left(wish) * rounds / left + rounds * len(TASK)
     tokens = characters / CHARACTERS_PER_TOKEN
+    where = (
+        f"Your documents' text is sent to {reader.place}."
+        if reader
+        else "No reader is set: give --command or WIRE_LLM_URL."
+    )
     return (
         f"Rounds to read: {rounds}{f' of about {left}' if rounds < left else ', and a few more for any findings'}. "
-        f"That is about {round(characters, -3):,.0f} characters, or {round(tokens, -2):,.0f} tokens. "
-        f"Your documents' text is sent to {reader.place}."
+        f"That is about {round(characters, -3):,.0f} characters, or {round(tokens, -2):,.0f} tokens. {where}"
     )
 
 

@@ -11,6 +11,8 @@ from ingest.api.runtime import BadRequestError
 from wire_server.cli.common import AsJson, Location, open_container, print_json, progress_display, say
 from wire_server.cli.tool_call import Sources, answer
 
+REPORT_FORM = 'A report is a JSON object, such as {"round": "round-k3f9x2ab", "findings": []}.'
+
 
 def audit(
     source: Sources = None,
@@ -81,8 +83,8 @@ def report(
     """Record findings, and close the round that `wire audit --show` printed."""
     try:
         given = json.loads(sys.stdin.buffer.read() if str(file) == "-" else file.read_bytes())
-    except (ValueError, RecursionError):
-        given = None
+    except (ValueError, RecursionError) as error:
+        raise BadRequestError(f"It is not valid JSON: {error}. {REPORT_FORM}") from None
     if not isinstance(given, dict):
-        raise BadRequestError('A report is a JSON object, such as {"round": "round-k3f9x2ab", "findings": []}.')
+        raise BadRequestError(REPORT_FORM)
     answer("report", container, as_json, given)

@@ -111,8 +111,12 @@ def confirm(context: typer.Context, edge_id: EdgeId, container: LateLocation = N
 @app.command()
 def reject(context: typer.Context, edge_id: EdgeId, container: LateLocation = None, as_json: AsJson = False) -> None:
     """Remove an edge for as long as its two statements stay the same."""
-    open_container(container or context.obj).reject(edge_id)
+    opened = open_container(container or context.obj)
+    retired = opened.conflicts(limit=0).lines_to_edit
+    opened.reject(edge_id)
     _done(edge_id, "rejected", as_json)
+    if not as_json and (freed := retired - opened.conflicts(limit=0).lines_to_edit) > 0:
+        say(f"It was part of a settled fact. Lines that are no longer to edit: {freed}. See `wire conflicts`.")
 
 
 @app.command()

@@ -1,6 +1,6 @@
 """A person's word on edges: confirming, rejecting, settling a conflict, taking that back, and listing by verdict."""
 
-from ingest.api.facts import withdraw_what_followed
+from ingest.api.facts import FACT_PREFIX, withdraw_what_followed
 from ingest.api.reading import (
     Snapshot,
     graph_of,
@@ -20,6 +20,10 @@ from ingest.api.writing import names_meant, put_verdicts
 
 def _ways(snapshot: Snapshot, edge_id: str) -> list[Edge]:
     """The edge, and then the other ways in which the same was found."""
+    if edge_id.startswith(FACT_PREFIX):
+        raise NotFoundError(
+            f"{shorten(edge_id, 100)} is a fact. Give one of its findings, which `wire conflicts` lists."
+        )
     reviewed = reviewed_edges(snapshot)
     named = [edge for edge in reviewed if edge.id == edge_id] or snapshot.edges({"id": [edge_id]})
     if not named:

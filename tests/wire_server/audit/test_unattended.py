@@ -138,3 +138,11 @@ def test_a_missing_model_or_program_is_named(office, monkeypatch):
         office.container.run_audit()
     with pytest.raises(ModelError, match="no-such-reader cannot be run"):
         office.container.run_audit(command="no-such-reader -p")
+
+
+def test_an_estimate_needs_no_reader_and_a_cut_report_says_where_it_breaks(folder, tmp_path):
+    folder.ingest({"a.md": "Staff get 25 days of leave a year.", "b.md": "Staff get 30 days of leave a year."})
+    said = wire("audit", "--estimate", "-c", folder.location).stdout
+    assert ("Rounds to read: 1" in said, "No reader is set" in said) == (True, True)
+    (file := tmp_path / "cut.json").write_text('{"findings":\n[', encoding="utf-8")
+    assert "line 2" in wire("report", file, "-c", folder.location, code=2).stderr

@@ -163,6 +163,12 @@ def test_a_sentence_that_wins_one_fact_and_loses_another_still_replaces_its_own_
     assert [one.id for one in folder.entries("b.md")[0].hints.superseded_by] == [folder.entries("a.md")[0].id]
 
 
+def test_the_command_that_rejects_a_finding_says_what_that_does_to_a_settled_fact(office):
+    fact = office.container.settle(fact_about(office.container, "parking").id, "faq.md")
+    assert "is a fact" in wire("edges", "reject", fact.id, "-c", office.location, code=1).stderr
+    assert "no longer to edit: 1." in wire("edges", "reject", fact.edges[0], "-c", office.location).stdout
+
+
 def test_a_winner_that_is_marked_outdated_retires_nothing(office):
     office.container.settle(leave(office.container).id, "faq.md")
     office.container.mark("faq.md", "outdated")
