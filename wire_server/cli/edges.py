@@ -112,10 +112,10 @@ def confirm(context: typer.Context, edge_id: EdgeId, container: LateLocation = N
 def reject(context: typer.Context, edge_id: EdgeId, container: LateLocation = None, as_json: AsJson = False) -> None:
     """Remove an edge for as long as its two statements stay the same."""
     opened = open_container(container or context.obj)
-    retired = opened.conflicts(limit=0).lines_to_edit
+    retired = 0 if as_json else opened.conflicts(limit=0).lines_to_edit
     opened.reject(edge_id)
     _done(edge_id, "rejected", as_json)
-    if not as_json and (freed := retired - opened.conflicts(limit=0).lines_to_edit) > 0:
+    if retired and (freed := retired - opened.conflicts(limit=0).lines_to_edit) > 0:
         say(f"It was part of a settled fact. Lines that are no longer to edit: {freed}. See `wire conflicts`.")
 
 

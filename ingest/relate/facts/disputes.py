@@ -56,7 +56,7 @@ def named_statements(snapshot: Snapshot) -> set[Statement]:
 
 
 def released_statements(snapshot: Snapshot) -> list[Statement]:
-    """Those that a person retired, and that nothing disputes now that a side has been edited. It may be this one."""
+    """The losers of settled findings that have ended, unless still disputed. A mended one has no location."""
     kept, reported = resolutions_of(snapshot), _reported(snapshot)
     ended = (one for one in reported if not one.live and one.edge.key in kept)
     losers = [one.ends[kept[one.edge.key] == side_of(one.edge, True)] for one in ended]
