@@ -149,6 +149,7 @@ print(json.dumps({"findings": pair}))
 def test_the_docs_recipe_fails_the_change_that_brings_a_conflict(folder, tmp_path, tmp_path_factory):
     section = (ROOT / "docs/fixing.md").read_text(encoding="utf-8").partition("## A check for CI")[2]
     first, later = re.findall(r"```sh\n(.*?)```", section, re.S)
+    first = f"set -e\n{first}"  # it is typed by hand, so only the later one says so itself
     (reader := tmp_path / "reader.py").write_text(READER)
 
     def run(recipe, checkout):
