@@ -102,7 +102,8 @@ def names_meant(manifest: Manifest, given: str) -> list[str]:
     names = [typed.removeprefix("./")]
     path = Path(os.path.expanduser(given))  # noqa: PTH111 - Path's own raises on a file's name such as ~old.md
     if given and "\0" not in given and (found := locate(manifest, path.resolve())):
-        names = [*names * (not typed.startswith("./")), f"{found[0].prefix}/{found[1]}"]
+        at_path = f"{found[0].prefix}/{found[1]}"
+        names = [at_path] if typed.startswith("./") else [typed, at_path]
     return [name for one in names if (name := one.rstrip("/"))]
 
 

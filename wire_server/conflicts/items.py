@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from ingest.api.facts import Dispute, Fact, Location, Statement, facts_of, id_by, locations_of, named_statements
 from ingest.api.health import MARKS
-from ingest.api.reading import Snapshot, graph_of, resolutions_of, side_of, standing_of, verdicts_of
+from ingest.api.reading import Snapshot, graph_of, resolutions_of, standing_of, verdicts_of
 from ingest.api.runtime import NotFoundError
 from ingest.api.text import shorten
 
@@ -101,9 +101,7 @@ class _Reading:
     def _loser(self, dispute: Dispute) -> Statement | None:
         edge = dispute.edge
         if edge.key in self._kept:
-            return {side_of(edge, True): dispute.ends[1], side_of(edge, False): dispute.ends[0]}.get(
-                self._kept[edge.key]
-            )
+            return dispute.loser(self._kept[edge.key])
         return dispute.ends[1] if edge.type == "supersedes" and self._verdicts.get(edge.key) == "confirmed" else None
 
     def _places(

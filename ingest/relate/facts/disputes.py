@@ -31,6 +31,10 @@ class Dispute:
     live: bool = True  # False: a side was mended. It still names its fact, and holds the rest together
     follows: str = ""  # of a finding that settling made: the key of an edge of its fact
 
+    def loser(self, kept: str) -> Statement | None:
+        """`kept` is the side that holds, as a verdict stores it. None, if that is no longer one of its sides."""
+        return {side_of(self.edge, True): self.ends[1], side_of(self.edge, False): self.ends[0]}.get(kept)
+
 
 def disputes_of(snapshot: Snapshot) -> list[Dispute]:
     """The readers' in the order in which they were reported, then the rules'."""
@@ -59,7 +63,7 @@ def released_statements(snapshot: Snapshot) -> list[Statement]:
     """The losers of settled findings that have ended, unless still disputed. A mended one has no location."""
     kept, reported = resolutions_of(snapshot), _reported(snapshot)
     ended = (one for one in reported if not one.live and one.edge.key in kept)
-    losers = [one.ends[kept[one.edge.key] == side_of(one.edge, True)] for one in ended]
+    losers = [loser for one in ended if (loser := one.loser(kept[one.edge.key]))]
     disputed = {(end.id, end.lines) for one in reported if one.live for end in one.ends} if losers else set()
     return [one for one in losers if (one.id, one.lines) not in disputed]
 
